@@ -1,0 +1,59 @@
+"""The one shape that every file format is read into."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from node.errors import EdumeshError
+
+
+class UnreadableDocument(EdumeshError):
+    """A file is damaged, encrypted, empty, textless or too large. The text gives the cause alone."""
+
+
+class Role(StrEnum):
+    TITLE = "title"
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    LIST_ITEM = "list_item"
+    TABLE_CELL = "table_cell"
+    PAGE_HEADER = "page_header"
+    FRONT_MATTER = "front_matter"  # one "key: value" entry
+    CODE = "code"
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """`text[start:end]` of its document. `level` is a heading's depth; `row` counts through all tables."""
+
+    role: Role
+    start: int
+    end: int
+    level: int = 0
+    row: int = 0
+    column: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    target: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Blocks in reading order, joined by newlines in `text`. All offsets point into `text`."""
+
+    text: str
+    blocks: tuple[Block, ...]
+    title: str
+    language: str | None
+    media_type: str
+    emphasis: tuple[tuple[int, int], ...] = ()
+    inline_code: tuple[tuple[int, int], ...] = ()
+    links: tuple[Link, ...] = ()
+    # What the file says about itself, under lower-case keys: front matter, meta tags, file properties.
+    metadata: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def text_of(self, block: Block) -> str:
+        return self.text[block.start : block.end]

@@ -1,0 +1,5 @@
+"""The errors of building and using a vocabulary."""
+
+
+class VocabularyError(Exception):
+    """A dump, vocabulary or topic model cannot be used. The text names the file and the cause."""
