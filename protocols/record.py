@@ -45,6 +45,12 @@ class Field(StrEnum):
     CONTACT = "contact"  # whom to ask for material that has no location
     SOURCE = "source"  # the foreign record that this one was imported from
     NOTE = "note"  # a remark on the description itself, such as a missing vocabulary
+    # What foreign records say and our own describing does not, each kept as it was written.
+    OTHER_LANGUAGE = "other_language"
+    IDENTIFIER = "identifier"
+    ISSUED = "issued"  # a date of any precision
+    GENRE = "genre"  # a resource type from someone else's vocabulary
+    RIGHTS = "rights"  # terms of use in words
 
 
 REPEATABLE = frozenset(
@@ -58,6 +64,10 @@ REPEATABLE = frozenset(
         Field.READING,
         Field.DISCIPLINE,
         Field.NOTE,
+        Field.OTHER_LANGUAGE,
+        Field.IDENTIFIER,
+        Field.GENRE,
+        Field.RIGHTS,
     }
 )
 
