@@ -1,0 +1,168 @@
+"""HTML pages, and the HTML that Markdown is rendered to."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from node.documents.document import Role, UnreadableDocument
+from node.documents.draft import BODY, MARGIN, PLAIN, Draft, Place, Style
+from node.documents.limits import MAX_NESTING
+from node.documents.readers import front_matter, html_metadata, templates
+
+_NOT_CONTENT = re.compile(
+    "script|style|noscript|template|svg|canvas|iframe|object|select|button|textarea|title|audio|video|dialog"
+    "|annotation|annotation-xml|rt|datalist"
+)
+_BLOCKS = re.compile(
+    "address|article|aside|blockquote|br|caption|center|d[dlt]|details|dir|div|fieldset|figcaption|figure"
+    "|footer|form|h[1-6r]|header|legend|li|listing|main|menu|nav|[ou]l|p|pre|section|summary|table|t[dhr]|xmp"
+)
+_EMPHASIS = frozenset(("b", "strong", "i", "em", "u", "mark", "cite", "dfn", "th", "dt"))
+_CODE = frozenset(("code", "tt", "kbd", "samp"))
+_NAVIGATION = re.compile(
+    r"(?:(?:site|main|top|side|global|page)[-_]?)?(?:nav|navbar|navigation|menu)(?:[-_]?(?:bar|list|links))?"
+    r"|breadcrumbs?|toc|pagination|sphinxsidebar|dropdown-menu|cookie[-_](?:banner|notice|consent)"
+)
+_UNSEEN = re.compile(
+    r"sr-only|visually-hidden|screen-reader-text|skip[-_]?(?:link|nav|to)[\w-]*|headerlink|anchor-link"
+    r"|output_wrapper|jp-cell-outputwrapper|cell_output|cell-output|input_prompt|jp-inputprompt|katex-html"
+)
+_MARGIN = re.compile(r"(?:site|page)?[-_]?footer|site[-_]header|masthead")
+_BRAND = ".navbar-brand, .site-title, .site-name, .brand, .sidebar-title"
+_TAG = re.compile(
+    r"<(/?)(div|span|table|[oud]l|blockquote|section|article|center|[biu]|em|strong|font)(?=[\s>])", re.I
+)
+
+
+@dataclass(slots=True)
+class _Row:
+    number: int
+    cells: int = 0
+
+
+class _Context(NamedTuple):
+    place: Place = BODY
+    style: Style = PLAIN
+    row: _Row | None = None
+    in_content: bool = False
+    preformatted: bool = False
+    # Tells the lines of one heading from those of the next.
+    heading: int = 0
+
+
+def read(source: str, draft: Draft) -> None:
+    matter, source = front_matter.split(source)
+    front_matter.write(matter, draft)
+    tree = parse(templates.expand(source, draft))
+    html_metadata.read(tree, draft)
+    for window_title in draft.noted("html.title"):
+        draft.add(window_title, MARGIN)
+    write_body(tree, draft)
+
+
+def parse(source: str) -> LexborHTMLParser:
+    # HTML tree building takes time quadratic in the depth, so the depth is estimated beforehand.
+    depths: dict[str, int] = {}
+    for closing, tag in _TAG.findall(source):
+        depth = depths[tag.lower()] = max(0, depths.get(tag.lower(), 0) + (-1 if closing else 1))
+        if depth > MAX_NESTING:
+            raise UnreadableDocument(f"HTML nested more than {MAX_NESTING:,} deep")
+    return LexborHTMLParser(source)
+
+
+def write_body(tree: LexborHTMLParser, draft: Draft) -> None:
+    if tree.body is None:
+        return
+    page_length = len(tree.body.text())
+    # An explicit stack, since unclosed tags in old pages nest deeper than Python recurses.
+    stack: list[tuple[Iterator[LexborNode], _Context, bool]] = [
+        (tree.body.iter(include_text=True), _Context(), True)
+    ]
+    while stack:
+        children, context, is_block = stack[-1]
+        node = next(children, None)
+        if node is None:
+            stack.pop()
+            if is_block:
+                draft.end_block(context.place, context.heading)
+            continue
+        tag = node.tag or "-"
+        if tag == "-text":
+            _write_text(node.text_content or "", context, draft)
+        elif not tag.startswith("-") and not _NOT_CONTENT.fullmatch(tag):
+            attributes = {key: value or "" for key, value in node.attributes.items()}
+            names = f"{attributes.get('class', '')} {attributes.get('id', '')}".lower().split()
+            if _is_unseen(attributes, names):
+                continue
+            if is_block := bool(_BLOCKS.fullmatch(tag)):
+                draft.end_block(context.place, context.heading)
+            if is_block and _is_navigation(node, attributes, names, page_length):
+                # The name of a course's site is often the only place where a page names its course.
+                if brand := node.css_first(_BRAND):
+                    draft.add(brand.text(separator=" "), MARGIN)
+                continue
+            inner = _enter(node, attributes, names, context, draft)
+            stack.append((node.iter(include_text=True), inner, is_block))
+
+
+def _write_text(text: str, context: _Context, draft: Draft) -> None:
+    if context.preformatted and context.place.role is not Role.CODE:
+        *lines, text = text.split("\n")
+        for line in lines:
+            draft.write(line, context.style)
+            draft.end_block(context.place)
+    draft.write(text, context.style)
+
+
+def _is_unseen(attributes: dict[str, str], names: list[str]) -> bool:
+    return "hidden" in attributes or any(map(_UNSEEN.fullmatch, names))
+
+
+def _is_navigation(node: LexborNode, attributes: dict[str, str], names: list[str], page_length: int) -> bool:
+    marked = node.tag == "nav" or attributes.get("role") in ("navigation", "search", "menu")
+    if not marked and not any(map(_NAVIGATION.fullmatch, names)):
+        return False
+    # A menu that was never closed holds the rest of the page.
+    return len(node.text()) < 0.6 * page_length or node.css_first("p, h1, main") is None
+
+
+def _enter(
+    node: LexborNode, attributes: dict[str, str], names: list[str], context: _Context, draft: Draft
+) -> _Context:
+    tag, place = node.tag or "", context.place
+    if tag in _EMPHASIS:
+        context = context._replace(style=context.style._replace(emphasis=True))
+    if tag in _CODE:
+        return context._replace(style=context.style._replace(code=True))
+    if tag == "a" and (target := attributes.get("href", "").strip()):
+        usable = not target.lower().startswith(("#", "javascript:", "data:"))
+        return context._replace(style=context.style._replace(link=target)) if usable else context
+    if tag in ("main", "article"):
+        return context._replace(in_content=True, place=BODY)
+    if place == MARGIN:
+        return context
+    if not context.in_content and (tag == "footer" or any(map(_MARGIN.fullmatch, names))):
+        return context._replace(place=MARGIN)
+    if re.fullmatch("h[1-6]", tag):
+        return context._replace(place=Place(Role.HEADING, int(tag[1])), heading=len(draft.passages) + 1)
+    if tag == "tr":
+        return context._replace(row=_Row(draft.next_row()))
+    if tag in ("td", "th") and context.row:
+        context.row.cells += 1
+        return context._replace(place=Place(Role.TABLE_CELL, 0, context.row.number, context.row.cells - 1))
+    if tag in ("li", "dd", "dt") or (tag == "p" and place.role is Role.HEADING):
+        if place.role is Role.TABLE_CELL:
+            return context
+        return context._replace(place=BODY if tag == "p" else Place(Role.LIST_ITEM))
+    if tag in ("pre", "listing", "xmp") and not context.preformatted:
+        # Old pages set whole handouts in `pre`; only marked-up or code-like text counts as code.
+        is_code = bool(names) or node.css_first("code") is not None or _looks_like_code(node.text())
+        return context._replace(preformatted=True, place=Place(Role.CODE) if is_code else place)
+    return context
+
+
+def _looks_like_code(text: str) -> bool:
+    return sum(map(text.count, "{};=$#_[]")) * 40 > len(text)

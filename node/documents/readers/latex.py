@@ -1,0 +1,250 @@
+"""LaTeX: one pass over the tokens that expands the author's own macros. No other file is ever opened."""
+
+import re
+from typing import NamedTuple
+
+from node.documents.document import Role
+from node.documents.draft import BODY, MARGIN, PLAIN, Draft, Place, Style
+from node.documents.readers import latex_commands as commands
+from node.documents.readers.latex_tokens import Tokens
+from node.documents.readers.typography import mark_headings
+
+_PUNCTUATION = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
+_TYPED_PUNCTUATION = re.compile("|".join(_PUNCTUATION))
+_LENGTH = re.compile(r"=?-?[\d.]+(?:pt|in|cm|mm|em|ex|truein)")
+# The tokeniser never makes this token, so it can mark where a command's block of text ends.
+_BLOCK_END = "\\ end of block"
+
+
+class _Macro(NamedTuple):
+    arguments: int
+    default: list[str] | None
+    body: list[str]
+
+
+class _Group(NamedTuple):
+    place: Place = BODY
+    style: Style = PLAIN
+    size: float = 10
+    environment: str = ""
+    silent: bool = False
+    metadata_key: str = ""
+    first_passage: int = 0
+
+
+def read(source: str, draft: Draft) -> None:
+    _Reader(source, draft).run()
+    mark_headings(draft)
+
+
+class _Reader:
+    def __init__(self, source: str, draft: Draft) -> None:
+        self.tokens, self.draft = Tokens(source), draft
+        self.macros: dict[str, _Macro] = {}
+        self.groups: list[_Group] = []
+        self.group = _Group(silent="\\begin{document}" in source)
+        self.in_formula = False
+        self.size = 0.0
+        # Preamble commands with text are read at \begin{document}, when all macros are defined.
+        self.deferred: list[str] = []
+
+    def run(self) -> None:
+        while token := self.tokens.take():
+            if token == "{":
+                self.groups.append(self.group)
+            elif token == "}":
+                self._close()
+            elif token == _BLOCK_END:
+                self._end_block()
+                for passage in self.draft.passages[self.group.first_passage :][:10]:
+                    self.draft.note(self.group.metadata_key, passage.text)
+                self._close()
+            elif token in ("$", "$$"):
+                self.in_formula = not self.in_formula
+            elif token == "&" and self.group.place.role is Role.TABLE_CELL and not self.in_formula:
+                self._end_block()
+                self._change(place=self.group.place._replace(column=self.group.place.column + 1))
+            elif token[0] == "\\":
+                self._command(token[1:])
+            elif token in ("~", "&"):
+                self._write(" ")
+            elif not _LENGTH.fullmatch(token):
+                self._write(_TYPED_PUNCTUATION.sub(lambda match: _PUNCTUATION[match[0]], token))
+        self._end_block()
+
+    def _write(self, text: str) -> None:
+        if not self.group.silent:
+            self.size = self.size or (self.group.size if text.strip() else 0)
+            self.draft.write(
+                text, self.group.style._replace(code=True) if self.in_formula else self.group.style
+            )
+
+    def _end_block(self) -> None:
+        self.draft.end_block(self.group.place, self.size)
+        self.size = 0
+
+    def _change(self, **changes: object) -> None:
+        self.group = self.group._replace(**changes)  # type: ignore[arg-type]
+
+    def _close(self) -> None:
+        if self.groups:
+            self.group = self.groups.pop()
+
+    def _open(self, closer: str, **changes: object) -> None:
+        """Reads the next argument in a group of its own."""
+        self.tokens.option()
+        self.tokens.push([*self.tokens.argument(), closer])
+        self.groups.append(self.group)
+        self._change(**changes)
+
+    def _open_block(self, place: Place, metadata_key: str = "") -> None:
+        self._end_block()
+        self._open(_BLOCK_END, place=place, metadata_key=metadata_key, first_passage=len(self.draft.passages))
+
+    def _command(self, name: str) -> None:
+        if "{" in name[1:] or (name.startswith("verb") and not name.isalpha()):
+            return self._literal(name)
+        name = name.removesuffix("*")
+        if name in commands.DEFINITIONS or name in ("def", "gdef", "newenvironment", "renewenvironment"):
+            return self._define(name)
+        if name in commands.PROPERTIES or name in commands.MARGINS:
+            return self._property(name)
+        if name in self.macros and name not in commands.HEADINGS:
+            return self._expand(name)
+        if name in ("begin", "end"):
+            environment = "".join(self.tokens.argument()).removesuffix("*")
+            return self._begin(environment) if name == "begin" else self._end(environment)
+        if name == "iffalse":
+            self.tokens.until("\\fi", "\\else")
+        elif name in commands.ITEMS or (name == "part" and self.group.environment == "parts"):
+            self._end_block()
+            self.tokens.push([*(self.tokens.option() or []), " "])
+        elif name in commands.HEADINGS:
+            self._open_block(Place(Role.HEADING, commands.HEADINGS[name]))
+        elif name in commands.LINE_ENDS:
+            self._end_line(name)
+        else:
+            self._inline(name)
+        for _ in range(commands.SETTINGS.get(name, 0)):
+            self.tokens.option()
+            self.tokens.argument()
+        return None
+
+    def _inline(self, name: str) -> None:
+        style = self.group.style
+        if name in commands.EMPHASIS:
+            self._open("}", style=style._replace(emphasis=True))
+        elif name in ("texttt", "lstinline"):
+            self._open("}", style=style._replace(code=True))
+        elif name in commands.EMPHASIS_SWITCHES:
+            self._change(style=style._replace(emphasis=True))
+        elif name in commands.SIZES:
+            self._change(size=commands.SIZES[name])
+        elif name in commands.ACCENTS:
+            letter = "".join(self.tokens.argument()).lstrip("\\")
+            self._write(letter + commands.ACCENTS[name] if letter.isalpha() else letter)
+        elif name in ("(", "[", ")", "]"):
+            self.in_formula = name in "(["
+            self._write(" " if name in "[]" else "")
+        elif name in ("frac", "dfrac"):
+            self.tokens.push([*self.tokens.argument(), "/", *self.tokens.argument()])
+        else:
+            self._write(" " if name in ("footnote", "hspace") else commands.symbol(name))
+            if name.isalpha() and not self.in_formula:
+                self.tokens.option()
+                if name in ("ss", "o", "O", "ae", "oe", "aa", "l", "L"):
+                    self.tokens.skip_spaces()
+
+    def _literal(self, token: str) -> None:
+        """Verbatim text and addresses, which come as one token since `%` means nothing special in them."""
+        name, _, inner = token.partition("{")
+        if name == "begin" and not inner.startswith("comment") and not self.group.silent:
+            self._end_block()
+            self.draft.add(inner.partition("\n")[2].rpartition("\\end")[0], Place(Role.CODE))
+        elif name == "href":
+            self._open("}", style=self.group.style._replace(link=inner[:-1]))
+        elif name != "begin" and not self.group.silent:
+            text, style = (
+                (inner[:-1], Style(link=inner[:-1])) if name == "url" else (token[5:-1], Style(code=True))
+            )
+            self.draft.write(text, style)
+
+    def _property(self, name: str) -> None:
+        if self.group.silent:
+            self.tokens.option()
+            self.deferred += [f"\\{name}", "{", *self.tokens.argument(), "}"]
+        elif name in commands.MARGINS:
+            self._open_block(MARGIN)
+        else:
+            self._open_block(Place(Role.TITLE) if name in ("title", "subtitle") else BODY, name)
+
+    def _end_line(self, name: str) -> None:
+        if name == "\\":
+            self.tokens.option()
+        if self.in_formula and name != "par":
+            return self._write(" ")
+        self.in_formula = False
+        self._end_block()
+        if name == "\\" and self.group.place.role is Role.TABLE_CELL:
+            self._change(place=Place(Role.TABLE_CELL, 0, self.draft.next_row()))
+        return None
+
+    def _define(self, command: str) -> None:
+        name = "".join(self.tokens.argument()).strip().lstrip("\\")
+        if command.endswith("def"):
+            pattern = self.tokens.until("{")
+            self.macros[name] = _Macro(sum(t[0] == "#" for t in pattern), None, self.tokens.until("}"))
+            return
+        self.tokens.skip_spaces()
+        count = "".join(self.tokens.option() or []).strip()
+        arguments = int(count) if re.fullmatch("[0-9]", count) else 0
+        self.macros[name] = _Macro(arguments, self.tokens.option(), self.tokens.argument())
+        if command.endswith("environment"):
+            self.macros[f"end{name}"] = _Macro(0, None, self.tokens.argument())
+
+    def _expand(self, name: str) -> None:
+        count, default, body = self.macros[name]
+        values = [] if default is None else [self.tokens.option() or default]
+        values += [self.tokens.argument() for _ in range(count - len(values))]
+        numbered = {f"#{number}": value for number, value in enumerate(values, 1)}
+        for token in reversed(body):
+            # A macro that names itself wraps an older meaning, or loops on a test that is not evaluated here.
+            self.tokens.push([] if token == f"\\{name}" else numbered.get(token, [token]))
+
+    def _begin(self, name: str) -> None:
+        if name == "document":
+            self.group, self.groups, self.in_formula = _Group(), [], False
+            self.tokens.push(self.deferred)
+            self.deferred = []
+            return
+        if name in commands.MATHEMATICS or self.in_formula:
+            self.in_formula = True
+            self._write(" ")
+        else:
+            self._end_block()
+        self.groups.append(self.group)
+        self._change(environment=name, silent=self.group.silent or name in commands.PICTURES)
+        if name in self.macros:
+            return self._expand(name)
+        if not self.in_formula:
+            self.tokens.option()
+        for _ in range(commands.ENVIRONMENT_SETTINGS.get(name, 0)):
+            self.tokens.argument()
+        if name in commands.LISTS:
+            self._change(place=Place(Role.LIST_ITEM))
+        elif name in commands.TABLES:
+            self._change(place=Place(Role.TABLE_CELL, 0, self.draft.next_row()))
+        elif name in ("frame", "block") and self.tokens.peek() == "{":
+            self._open_block(Place(Role.HEADING, 2))
+        return None
+
+    def _end(self, name: str) -> None:
+        if name == "document":
+            self.tokens.until()
+        elif f"end{name}" in self.macros:
+            self.tokens.push([*self.macros[f"end{name}"].body, "\\par", "}"])
+        else:
+            self.in_formula &= name not in commands.MATHEMATICS
+            if not self.in_formula and name not in commands.MATHEMATICS:
+                self._end_block()
+            self._close()

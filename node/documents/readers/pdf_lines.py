@@ -1,0 +1,106 @@
+"""Lines of type, with their size and position, from the pages of a PDF."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+# PDFium puts one of these where it found a hyphen at a line's end, and leaves the line break out.
+BROKEN_WORD = "\x02"
+_LINE = re.compile(r"[^\r\n\x02]+\x02?")
+_WORD = re.compile(r"[^ ]+")
+_BOLD = re.compile(rb"bold|black|heavy|demi|medi\b|cmbx|cmb10|sfbx|cmssbx", re.IGNORECASE)
+_ITALIC = re.compile(rb"ital|oblique|cmti|cmsl|sfti", re.IGNORECASE)
+# TeX's bitmap fonts carry no Unicode, so their ligatures arrive as positions in the OT1 or T1 encoding.
+_TEX_LIGATURES = dict(
+    zip(
+        "\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f",
+        ("ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"),
+        strict=True,
+    )
+)
+_TEX_LIGATURE = re.compile(r"[\x0b\x0c\x0e\x0f\x1b-\x1f](?=[a-z]{2})|(?<=[a-zA-Z]{2})[\x0b\x1b]")
+_ACCENTS = dict(zip("´`¨ˆ˜ˇ", "\u0301\u0300\u0308\u0302\u0303\u030c", strict=True))
+_LOOSE_ACCENT = re.compile("([´¨ˆ˜ˇ]|(?<=[a-z])`)([aeiouyncszrAEIOUı])")
+_SYMBOL_BULLET = re.compile("^[\uf0a0-\uf0ff]$")
+
+
+@dataclass(slots=True)
+class Line:
+    # Each with whether it is bold or italic.
+    words: list[tuple[str, bool]]
+    text: str
+    size: float
+    bold: bool
+    left: float
+    right: float
+    baseline: float
+
+
+def lines_of(text_page: Any) -> list[Line]:
+    handle = text_page.raw
+    count = text_page.count_chars()
+    text = text_page.get_text_range(errors="replace")
+    if len(text) != count:  # Offsets into the text must be indexes of characters.
+        codes = (pdfium.FPDFText_GetUnicode(handle, index) for index in range(count))
+        text = "".join(chr(code) if code < 0x110000 else " " for code in codes)
+    lines = []
+    for match in _LINE.finditer(text.replace("\ufffe", BROKEN_WORD)):
+        if words := list(_WORD.finditer(match.string, match.start(), match.end())):
+            lines.append(_measure(handle, words))
+    return lines
+
+
+def _measure(handle: Any, words: list[re.Match[str]]) -> Line:
+    name = ctypes.create_string_buffer(128)
+    styled, bold_letters = [], 0
+    for word in words:
+        name.value = b""
+        pdfium.FPDFText_GetFontInfo(handle, word.start(), name, len(name), None)
+        bold = bool(_BOLD.search(name.value))
+        bold_letters += bold * len(word[0])
+        styled.append((_repair(word[0]), bold or bool(_ITALIC.search(name.value))))
+    longest = sorted(words, key=lambda word: -len(word[0]))[:3]
+    size = Counter(_size(handle, word.start()) for word in longest).most_common(1)[0][0]
+    return Line(
+        words=styled,
+        text=" ".join(text for text, _ in styled),
+        size=size,
+        bold=bold_letters > 0.9 * sum(len(word[0]) for word in words),
+        left=_origin(handle, words[0].start())[0],
+        right=_origin(handle, words[-1].end() - 1)[0] + size / 2,
+        baseline=_origin(handle, longest[0].start())[1],
+    )
+
+
+def _size(handle: Any, index: int) -> float:
+    """Many programs set every font at size 1 and scale it with the text matrix."""
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(handle, index, matrix)
+    size = abs(pdfium.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d)
+    if size < 3:  # A bitmap font has no size of its own.
+        box = pdfium.FS_RECTF()
+        pdfium.FPDFText_GetLooseCharBox(handle, index, box)
+        return 10.0 if abs(box.top - box.bottom) < 14 else 14.0
+    return float(round(size * 2) / 2)
+
+
+def _origin(handle: Any, index: int) -> tuple[float, float]:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    pdfium.FPDFText_GetCharOrigin(handle, index, x, y)
+    return x.value, y.value
+
+
+def _repair(word: str) -> str:
+    if word.isascii() and word.isalnum():
+        return word
+    word = word.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    word = _TEX_LIGATURE.sub(lambda match: _TEX_LIGATURES[match[0]], _SYMBOL_BULLET.sub("•", word))
+    return _LOOSE_ACCENT.sub(
+        lambda match: unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]]), word
+    )

@@ -1,0 +1,67 @@
+"""reStructuredText, through docutils, with everything that reaches outside the file turned off."""
+
+import re
+
+from docutils import nodes
+from docutils.frontend import get_default_settings
+from docutils.parsers.rst import Parser
+from docutils.utils import new_document
+
+from node.documents.document import Role, UnreadableDocument
+from node.documents.draft import BODY, PLAIN, Draft, Place, Style
+from node.documents.limits import MAX_RST_CHARACTERS
+
+_NOT_CONTENT = (nodes.comment, nodes.system_message, nodes.substitution_definition, nodes.raw, nodes.image)
+_CODE = (nodes.literal_block, nodes.doctest_block, nodes.math_block)
+_ROLE = re.compile(r":[\w:-]+:`([^`<]*)(?:<[^`]*>)?`")
+# Sphinx's directives are unknown to docutils, which would drop their text.
+_SPHINX_PROSE = re.compile(
+    r"^( *\.\. )(?:seealso|exercise|solution|todo|only|versionadded|deprecated|question|hint)::", re.MULTILINE
+)
+
+
+def read(source: str, draft: Draft) -> None:
+    if len(source) > MAX_RST_CHARACTERS:
+        raise UnreadableDocument(f"too large: over {MAX_RST_CHARACTERS:,} characters of reStructuredText")
+    settings = get_default_settings(Parser)
+    settings.file_insertion_enabled = settings.raw_enabled = False
+    settings.report_level = settings.halt_level = 5
+    settings.syntax_highlight = "none"
+    tree = new_document("document", settings)
+    # No transforms are run: substitutions can expand exponentially, and the rest only serves writers.
+    Parser().parse(_SPHINX_PROSE.sub(r"\1note::", source), tree)
+    for message in tree.parse_messages:
+        if "line-length-limit" in message.astext():
+            raise UnreadableDocument(f"a line is over {settings.line_length_limit:,} characters long")
+    _write(tree, BODY, PLAIN, 0, draft)
+
+
+def _write(node: nodes.Node, place: Place, style: Style, depth: int, draft: Draft) -> None:
+    if isinstance(node, nodes.Text | nodes.problematic):
+        draft.write(_ROLE.sub(r"\1", node.astext()), style)
+    elif isinstance(node, nodes.meta):
+        draft.note(node.get("name", ""), node.get("content", ""))
+    elif isinstance(node, nodes.field):
+        key, value = (child.astext() for child in node.children)
+        draft.note(key, value)
+        draft.add(f"{key}: {value}", Place(Role.FRONT_MATTER))
+    elif isinstance(node, _CODE):
+        draft.add(node.astext(), Place(Role.CODE))
+    elif isinstance(node, nodes.row):
+        row = draft.next_row()
+        for column, cell in enumerate(node.children):
+            _write(cell, Place(Role.TABLE_CELL, 0, row, column), style, depth, draft)
+    elif isinstance(node, nodes.Element) and not isinstance(node, _NOT_CONTENT):
+        if isinstance(node, nodes.title | nodes.rubric):
+            place = Place(Role.HEADING, max(depth, 1))
+        elif isinstance(node, nodes.list_item | nodes.definition_list_item) and place == BODY:
+            place = Place(Role.LIST_ITEM)
+        style = Style(
+            style.emphasis or isinstance(node, nodes.emphasis | nodes.strong | nodes.title_reference),
+            style.code or isinstance(node, nodes.literal | nodes.math),
+            node.get("refuri", style.link),
+        )
+        for child in node.children:
+            _write(child, place, style, depth + isinstance(node, nodes.section), draft)
+        if not isinstance(node, nodes.Inline):
+            draft.end_block(place)
