@@ -45,3 +45,7 @@ class Home:
     def address(self) -> Path:
         """Holds the local URL of the node while it runs."""
         return self.root / "address"
+
+    @property
+    def admin_token(self) -> Path:
+        return self.root / "admin.token"

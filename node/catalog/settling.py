@@ -1,0 +1,56 @@
+"""Settles competing values: a curator's, then embedded or harvested, then inferred, then automatic."""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from node.catalog.entry import Decision, Entry, Policy, Source
+from protocols.record import REPEATABLE, Assertion, Field, Origin
+
+_RANK = {Origin.AUTOMATIC: 0, Origin.INFERRED: 1, Origin.EMBEDDED: 2, Origin.HARVESTED: 2, Origin.CURATOR: 2}
+
+
+def settle(entry: Entry, source: Source, policy: Policy) -> list[Assertion]:
+    """The entry's values with their evidence, in the order of the fields."""
+    decided: dict[tuple[Field, str], Decision] = {}
+    for decision in entry.decisions:
+        decided.pop((decision.field, decision.value), None)
+        decided[decision.field, decision.value] = decision
+
+    offered: dict[Field, list[Assertion]] = defaultdict(list)
+    for assertion in (*entry.assertions, *entry.inferred):
+        offered[assertion.field].append(assertion)
+    for field, assertions in offered.items():
+        if len(assertions) > 1:
+            best = max(_RANK[assertion.origin] for assertion in assertions)
+            offered[field] = [assertion for assertion in assertions if _RANK[assertion.origin] == best]
+    for default in [default for default in source.defaults if default.field not in offered]:
+        offered[default.field].append(default)
+
+    for decision in decided.values():
+        rivals = offered[decision.field]
+        same = next((a for a in rivals if _kept(a, policy).value == decision.value), None)
+        rivals[:] = [a for a in rivals if decision.value not in (a.value, _kept(a, policy).value)]
+        if decision.accepted:
+            value = same or Assertion(decision.field, decision.value, label=decision.label)
+            # The latest choice wins a single field; a repeatable one keeps the order of the decisions.
+            place = sum(a.origin is Origin.CURATOR for a in rivals) if decision.field in REPEATABLE else 0
+            rivals.insert(place, replace(value, origin=Origin.CURATOR, confidence=None))
+
+    settled: dict[tuple[Field, str, str | None], Assertion] = {}
+    for field in _FIELDS:
+        for offer in offered.get(field, ())[: None if field in REPEATABLE else 1]:
+            if field is not Field.TOPIC or offer.value not in policy.banned_topics:
+                kept = _kept(offer, policy)
+                settled.setdefault((field, kept.value, None if field is Field.TOPIC else kept.language), kept)
+    return list(settled.values())
+
+
+_FIELDS = tuple(Field)
+
+
+def _kept(assertion: Assertion, policy: Policy) -> Assertion:
+    spellings = policy.spellings.get(assertion.field)
+    if spellings and assertion.value in spellings:
+        return replace(assertion, value=spellings[assertion.value])
+    return assertion

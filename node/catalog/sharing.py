@@ -1,0 +1,84 @@
+"""Decides what an audience may see. Every route, count, index and feed gets its records from `shown`."""
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from node.catalog.audience import Audience
+from node.catalog.entry import Entry, Policy, Source, SourceKind
+from node.catalog.settling import settle
+from protocols.record import Assertion, Field, Origin, Record, first_value
+
+_HELD_TYPES = {"exam": "an exam", "other": "not teaching material", None: "of unknown type"}
+
+
+class Standing(NamedTuple):
+    """The widest audience of a record, and why it is narrower than its source's, if it is."""
+
+    audience: Audience
+    reasons: tuple[str, ...] = ()
+
+
+def standing(entry: Entry, source: Source, type_: str | None) -> Standing:
+    if entry.embargo:
+        return Standing(Audience.PRIVATE, (f"under embargo until {entry.embargo}",))
+    if entry.audience is Audience.PRIVATE:
+        return Standing(Audience.PRIVATE, ("held back by a curator",))
+    # A release is for one content: next year's exam saved over last year's must not inherit it.
+    if not entry.already_public and entry.released != entry.digest:
+        reasons: tuple[str, ...] = (_HELD_TYPES[type_],) if type_ in _HELD_TYPES else ()
+        reasons += tuple(c for c in entry.cautions if not (type_ == "exam" and "exam" in c))
+        if reasons:
+            changed = ("changed since its release",) if entry.released is not None else ()
+            return Standing(Audience.PRIVATE, reasons + changed)
+    return Standing(entry.audience or source.audience)
+
+
+def settled(entry: Entry, source: Source, policy: Policy) -> list[Assertion]:
+    """The values of an entry that makes a record; none for one that is gone, withdrawn or unread."""
+    if entry.gone or entry.withdrawn:
+        return []
+    assertions = settle(entry, source, policy)
+    if entry.error and not first_value(assertions, Field.TITLE):  # unless a curator described it by hand
+        return []
+    return assertions
+
+
+def shown(
+    entry: Entry, assertions: list[Assertion], source: Source, policy: Policy, viewer: Audience, base: str
+) -> Record | None:
+    """The record that a viewer gets, from the entry's `settled` values."""
+    if not assertions:
+        return None
+    if viewer is not Audience.PRIVATE:
+        if not standing(entry, source, first_value(assertions, Field.TYPE)).audience.includes(viewer):
+            return None
+        if not policy.publish_instructors:
+            assertions = [assertion for assertion in assertions if assertion.field is not Field.INSTRUCTOR]
+    values = [replace(assertion, spans=()) if assertion.spans else assertion for assertion in assertions]
+    if not first_value(values, Field.LOCATION) and not first_value(values, Field.CONTACT):
+        values += _way_to_material(entry, source, policy, viewer, base)
+    return Record(entry.id, tuple(values))
+
+
+def shows_content(entry: Entry, source: Source, viewer: Audience) -> bool:
+    """Whether a viewer of the record may also have excerpts and full-text matches."""
+    return viewer is Audience.PRIVATE or source.share_files or entry.already_public
+
+
+def serves_file(source: Source) -> bool:
+    return source.share_files and source.kind in (SourceKind.FOLDER, SourceKind.FILE)
+
+
+def _way_to_material(
+    entry: Entry, source: Source, policy: Policy, viewer: Audience, base: str
+) -> list[Assertion]:
+    if source.base_url:
+        published = f"{source.base_url.rstrip('/')}/{quote(entry.locator)}"
+        return [Assertion(Field.LOCATION, published, Origin.CURATOR)]
+    if serves_file(source):
+        return [Assertion(Field.LOCATION, f"{base}/resources/{entry.id}/file", Origin.CURATOR)]
+    if policy.contact or viewer is not Audience.PRIVATE:
+        return [Assertion(Field.CONTACT, policy.contact or policy.name, Origin.CURATOR)]
+    return []

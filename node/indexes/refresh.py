@@ -1,0 +1,83 @@
+"""Brings one audience's indexes up to the catalog. A server and a command may both try; one lock decides."""
+
+import shutil
+from contextlib import closing
+from itertools import islice
+
+import lmdb
+import msgspec
+from filelock import FileLock
+
+from node.catalog.audience import Audience
+from node.catalog.entry import new_id
+from node.catalog.reading import View
+from node.catalog.store import Catalog
+from node.errors import EdumeshError
+from node.home import Home
+from node.indexes.generation import Generation, IndexFolder, State
+from node.indexes.rdf import RdfIndex
+from protocols.lom_rdf import node_iri, node_triples, record_triples, resource_iri
+
+_BATCH_RECORDS = 2000
+
+
+def refresh(home: Home, audience: Audience, rebuild: bool = False) -> Generation:
+    """A generation that holds every write made before the call."""
+    catalog, folder = Catalog.open(home), IndexFolder(home, audience)
+    catalog.lift_embargoes()
+    home.derived.mkdir(mode=0o700, exist_ok=True)
+    with FileLock(folder.lock):
+        with catalog.read() as reading:
+            wanted = State.of(reading, audience)
+        generation = folder.current()
+        if rebuild or not generation or not generation.state.covers(wanted):
+            generation = _next_generation(catalog, folder, audience, rebuild)
+            folder.publish(generation)
+        folder.remove_unused()
+        return generation
+
+
+def _next_generation(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
+    try:
+        return _follow(catalog, folder, audience, rebuild)
+    except (OSError, RuntimeError, lmdb.Error) as error:
+        if rebuild:
+            raise EdumeshError(f"{folder.root}: cannot write the indexes: {error}") from error
+    return _next_generation(catalog, folder, audience, rebuild=True)  # they may be damaged
+
+
+def _follow(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
+    with catalog.read() as reading:
+        view, state = reading.view(audience), State.of(reading, audience)
+        reached = _take_state(folder)
+        if rebuild or not reached or not state.covers(reached):
+            shutil.rmtree(folder.working, ignore_errors=True)
+            reached = State(state.lineage, 0)
+        folder.working.mkdir(parents=True, exist_ok=True)
+        generation = Generation(new_id(), state)
+        with closing(RdfIndex(folder.working)) as rdf:
+            _apply_changes(view, reached.position, rdf)
+            rdf.snapshot(folder.store(generation))
+    (folder.working / "state.json").write_bytes(msgspec.json.encode(state))
+    return generation
+
+
+def _take_state(folder: IndexFolder) -> State | None:
+    """The file is absent while the indexes are written, so a crash then leads to a rebuild."""
+    path = folder.working / "state.json"
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=State)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _apply_changes(view: View, after: int, rdf: RdfIndex) -> None:
+    base, changes = view.base, view.changes(after)
+    while batch := [(change.id, view.record(change.id)) for change in islice(changes, _BATCH_RECORDS)]:
+        rdf.replace(
+            (key, resource_iri(base, key), record_triples(record, base) if record else [])
+            for key, record in batch
+        )
+    rdf.replace([("node", node_iri(base), list(node_triples(base, view.name)))])
