@@ -49,3 +49,8 @@ class Home:
     @property
     def admin_token(self) -> Path:
         return self.root / "admin.token"
+
+    @property
+    def serving_lock(self) -> Path:
+        """Held while the node runs."""
+        return self.root / "serving.lock"

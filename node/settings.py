@@ -64,6 +64,7 @@ def load_settings(home: Home, **flags: Any) -> Settings:
     """A flag that is None was not given."""
     given = _from_file(home) | _from_environment() | {k: v for k, v in flags.items() if v is not None}
     settings = _checked(given, "settings")
+    settings = msgspec.structs.replace(settings, host=settings.host.strip("[]") or "0.0.0.0")
     if settings.public_url:
         return msgspec.structs.replace(settings, public_url=checked_base(settings.public_url))
     return settings

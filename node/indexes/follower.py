@@ -64,6 +64,10 @@ class Follower:
     def lags(self, audience: Audience) -> bool:
         return not self._has(audience, self._wanted(audience))
 
+    def check(self) -> None:
+        if self._fault:
+            raise IndexesUnavailable("this node cannot update its indexes; its log says why")
+
     def report_damage(self, audience: Audience) -> None:
         """A reader could not use the current generation, so the next request waits for a rebuilt one."""
         self._damaged.add(audience)
@@ -100,8 +104,7 @@ class Follower:
         self._asked.set()
         async with self._tried:
             await self._tried.wait()
-        if self._fault:
-            raise IndexesUnavailable("this node cannot update its indexes; its log says why")
+        self.check()
 
     async def _follow(self, writer: WorkerPool) -> None:
         loop = asyncio.get_running_loop()

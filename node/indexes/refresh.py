@@ -16,7 +16,8 @@ from node.errors import EdumeshError
 from node.home import Home
 from node.indexes.generation import Generation, IndexFolder, State
 from node.indexes.rdf import RdfIndex
-from protocols.lom_rdf import node_iri, node_triples, record_triples, resource_iri
+from node.indexes.triples import triples_beside_records
+from protocols.lom_rdf import node_iri, record_triples, resource_iri
 
 _BATCH_RECORDS = 2000
 
@@ -80,4 +81,4 @@ def _apply_changes(view: View, after: int, rdf: RdfIndex) -> None:
             (key, resource_iri(base, key), record_triples(record, base) if record else [])
             for key, record in batch
         )
-    rdf.replace([("node", node_iri(base), list(node_triples(base, view.name)))])
+    rdf.replace([("node", node_iri(base), triples_beside_records(view))])

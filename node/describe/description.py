@@ -1,0 +1,61 @@
+"""Everything that the node works out about one document. Run these functions in a worker."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from node.describe.embedded import embedded_assertions
+from node.documents import Document, read_document, read_file
+from node.home import Home
+from protocols.record import Assertion, Field
+
+# Raise it when the readers or this module describe differently: stored records are then described anew.
+_METHOD = 1
+
+WORKER_MEMORY_MB = 2048
+WORKER_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Describer:
+    """What to describe with. Without a home, that is the bundled models and vocabulary."""
+
+    home: Home | None = None
+    levels: dict[str, str] = field(default_factory=dict)
+    topics: int = 10
+
+    @property
+    def version(self) -> str:
+        return str(_METHOD)
+
+
+@dataclass(frozen=True)
+class Description:
+    assertions: tuple[Assertion, ...]
+    cautions: tuple[str, ...]
+    text: str
+    links: tuple[tuple[str, str], ...]  # each target as written, with the link's words
+
+
+def describe_file(path: Path, describer: Describer) -> Description:
+    return _describe(read_file(path), describer)
+
+
+def describe_content(
+    content: bytes, name: str, describer: Describer, content_type: str | None = None
+) -> Description:
+    """Raises UnreadableDocument."""
+    return _describe(read_document(content, name, content_type), describer)
+
+
+def describe_text(title: str, text: str, language: str | None, describer: Describer) -> list[Assertion]:
+    """Topics for a record that has no document, from its title and its other words."""
+    return []
+
+
+def _describe(document: Document, describer: Describer) -> Description:
+    assertions = [Assertion(Field.TITLE, document.title), Assertion(Field.FORMAT, document.media_type)]
+    if document.language:
+        assertions.append(Assertion(Field.LANGUAGE, document.language))
+    assertions += embedded_assertions(document)
+    links = tuple((link.target, document.text[link.start : link.end]) for link in document.links)
+    return Description(tuple(assertions), (), document.text, links)
