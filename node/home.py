@@ -51,6 +51,11 @@ class Home:
         return self.root / "admin.token"
 
     @property
+    def compaction_due(self) -> Path:
+        """Present while the catalog's free pages may still hold an erased name."""
+        return self.root / "compaction.due"
+
+    @property
     def serving_lock(self) -> Path:
         """Held while the node runs."""
         return self.root / "serving.lock"

@@ -156,7 +156,7 @@ class NodeProcess:
 
 @contextmanager
 def started(home, *arguments, **options):
-    """A node that has finished its first scan. `REACHABLE` among the arguments makes it treat us as strangers."""
+    """A node past its first scan. With `*REACHABLE` among the arguments, it treats us as strangers."""
     with NodeProcess(home, *arguments, **options) as node:
         yield node.settle()
 

@@ -64,11 +64,16 @@ def shown(
 
 def shows_content(entry: Entry, source: Source, viewer: Audience) -> bool:
     """Whether a viewer of the record may also have excerpts and full-text matches."""
-    return viewer is Audience.PRIVATE or source.share_files or entry.already_public
+    return viewer is Audience.PRIVATE or entry.already_public or _shares_files(source, viewer)
 
 
-def serves_file(source: Source) -> bool:
-    return source.share_files and source.kind in (SourceKind.FOLDER, SourceKind.FILE)
+def serves_file(source: Source, viewer: Audience) -> bool:
+    return _shares_files(source, viewer) and source.kind in (SourceKind.FOLDER, SourceKind.FILE)
+
+
+def _shares_files(source: Source, viewer: Audience) -> bool:
+    """A record released more widely than its source does not take its file along."""
+    return source.share_files and source.audience.includes(viewer)
 
 
 def _way_to_material(
@@ -77,7 +82,7 @@ def _way_to_material(
     if source.base_url:
         published = f"{source.base_url.rstrip('/')}/{quote(entry.locator)}"
         return [Assertion(Field.LOCATION, published, Origin.CURATOR)]
-    if serves_file(source):
+    if serves_file(source, viewer):
         return [Assertion(Field.LOCATION, f"{base}/resources/{entry.id}/file", Origin.CURATOR)]
     if policy.contact or viewer is not Audience.PRIVATE:
         return [Assertion(Field.CONTACT, policy.contact or policy.name, Origin.CURATOR)]

@@ -1,12 +1,13 @@
 """Opens the catalog's LMDB environment, once a process, and hands out transactions."""
 
+import fcntl
 import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import ClassVar
+from typing import BinaryIO, ClassVar
 
 import lmdb
 
@@ -24,6 +25,20 @@ _RESIZE_WAIT_SECONDS = 2
 
 class CatalogError(EdumeshError):
     """The catalog cannot be opened or written. Nothing that was stored is lost by it."""
+
+
+class CatalogInUse(CatalogError):
+    """Another process has the catalog open."""
+
+
+def _lock(folder: Path, mode: int) -> BinaryIO:
+    lock = folder.with_suffix(".lock").open("ab")
+    try:
+        fcntl.flock(lock, mode)
+    except OSError:
+        lock.close()
+        raise
+    return lock
 
 
 class Catalog:
@@ -45,6 +60,7 @@ class Catalog:
         self._folder = folder
         self._active = 0
         self._quiet = threading.Condition()
+        self._use = _lock(folder, fcntl.LOCK_SH)
         with self._explained():
             self._environment = lmdb.open(
                 os.fsdecode(folder),
@@ -68,6 +84,7 @@ class Catalog:
                     writing.put_identity(Identity(epoch=new_id()))
         elif found > FORMAT:
             self._environment.close()
+            self._use.close()
             raise CatalogError(
                 f"{self._folder}: the catalog has format {found}, and this edumesh reads up to {FORMAT}; "
                 "upgrade edumesh"
@@ -77,6 +94,23 @@ class Catalog:
         with self._opening:
             self._opened.pop(self._folder, None)
             self._environment.close()
+            self._use.close()
+
+    @classmethod
+    @contextmanager
+    def alone(cls, home: Home) -> Iterator[None]:
+        """Keeps other processes from opening the catalog, so that its file can be replaced."""
+        folder = home.catalog.resolve()
+        if opened := cls._opened.get(folder):
+            opened.close()
+        try:
+            lock = _lock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise CatalogInUse(
+                f"{home.root}: a node or a command is using the catalog; stop it first"
+            ) from None
+        with lock:
+            yield
 
     @contextmanager
     def read(self) -> Iterator[Reading]:

@@ -19,3 +19,13 @@ home_option = click.option(
     metavar="DIR",
     help="The node's data folder. Default: EDUMESH_HOME, else the platform's data folder.",
 )
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+
+records_argument = click.argument("records", metavar="ID...", nargs=-1, required=True)
+
+wider_audience_option = click.option(
+    "--to",
+    type=click.Choice(["members", "public"], case_sensitive=False),
+    help="An audience for the record itself. Default: its source's.",
+)

@@ -14,7 +14,7 @@ class RunningNode(NamedTuple):
 
 
 def is_serving(home: Home) -> bool:
-    """The lock tells, since a killed node leaves its address behind, and another program may take the port."""
+    """The lock tells: a killed node leaves its address behind, and another program may take the port."""
     if not home.serving_lock.exists():
         return False
     try:

@@ -38,6 +38,13 @@ def refresh(home: Home, audience: Audience, rebuild: bool = False) -> Generation
         return generation
 
 
+def rebuild_all(home: Home) -> None:
+    """Makes anew the indexes that exist, leaving nothing of the old ones on disk."""
+    for audience in Audience:
+        if IndexFolder(home, audience).root.exists():
+            refresh(home, audience, rebuild=True)
+
+
 def _next_generation(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
     try:
         return _follow(catalog, folder, audience, rebuild)

@@ -7,8 +7,8 @@ import logging
 import os
 import signal
 import socket
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import psutil
@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from node.catalog.adoption import adopt_address, adopt_settings
 from node.catalog.audience import Audience
+from node.catalog.compaction import compact_if_due
 from node.catalog.store import Catalog
 from node.catalog.tokens import admin_token
 from node.errors import EdumeshError
@@ -32,10 +33,24 @@ _MAX_LINE_BYTES = 128 << 10  # a query sent by GET
 log = logging.getLogger(__name__)
 
 
-async def serve(home: Home, settings: Settings, folders: Sequence[Path]) -> None:
+def stop_signal() -> asyncio.Event:
     stop = asyncio.Event()
     for signal_number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(signal_number, stop.set)
+    return stop
+
+
+async def serve(home: Home, settings: Settings, folders: Sequence[Path]) -> None:
+    stop = stop_signal()
+    compact_if_due(home)
+    async with serving(home, settings, folders) as node:
+        _announce(node)
+        await stop.wait()
+    log.info("stopped")
+
+
+@asynccontextmanager
+async def serving(home: Home, settings: Settings, folders: Sequence[Path]) -> AsyncIterator[Node]:
     catalog = Catalog.open(home)
     with _only_server(home), _listen(settings.host, settings.port) as listener:
         bound, port = listener.getsockname()[:2]
@@ -59,11 +74,9 @@ async def serve(home: Home, settings: Settings, folders: Sequence[Path]) -> None
                 draft = home.address.with_suffix(".new")
                 draft.write_text(_url("127.0.0.1" if anywhere else bound, port))
                 draft.replace(home.address)
-                _announce(node)
-                await stop.wait()
+                yield node
             finally:
                 await runner.cleanup()
-    log.info("stopped")
 
 
 @contextmanager

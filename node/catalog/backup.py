@@ -1,0 +1,112 @@
+"""A backup: one zip file with all of a home that cannot be derived."""
+
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from node.catalog.checking import faults
+from node.catalog.entry import new_id
+from node.catalog.store import Catalog
+from node.errors import EdumeshError
+from node.home import Home
+
+FORMAT = 1
+_MANIFEST = "edumesh-backup.json"
+_NAME_IN_FOLDER = "edumesh-backup.zip"
+
+
+def _beside_catalog(home: Home) -> list[Path]:
+    return [home.key, home.admin_token, home.settings, home.models, home.vocabularies]
+
+
+def _files(home: Home) -> Iterator[Path]:
+    for part in _beside_catalog(home):
+        yield from filter(Path.is_file, (part, *part.rglob("*")))
+
+
+def back_up(home: Home, target: Path) -> Path:
+    """Written whole or not at all, and readable by its owner alone, since it holds the node's key."""
+    if not home.catalog.exists():
+        raise EdumeshError(f"{home.root}: there is no catalog to back up")
+    target = target / _NAME_IN_FOLDER if target.is_dir() else target
+    if target.exists() and not _is_backup(target):
+        raise EdumeshError(f"{target}: exists and is not a backup; choose another name")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".edumesh-", dir=target.parent) as folder:
+        Catalog.open(home).copy_to(Path(folder))
+        draft = Path(folder, _NAME_IN_FOLDER)
+        draft.touch(mode=0o600)
+        with draft.open("wb") as stream:
+            with zipfile.ZipFile(
+                stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+            ) as archive:
+                archive.writestr(_MANIFEST, json.dumps({"format": FORMAT}))
+                archive.write(Path(folder, "data.mdb"), f"{home.catalog.name}/data.mdb")
+                for path in _files(home):
+                    archive.write(path, path.relative_to(home.root))
+            stream.flush()
+            os.fsync(stream.fileno())
+        return draft.replace(target)
+
+
+def _is_backup(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, _MANIFEST).exists()
+
+
+def restore(home: Home, backup: Path) -> Path | None:
+    """Returns the folder that keeps what the home held before, if it held anything."""
+    backup = backup / _NAME_IN_FOLDER if backup.is_dir() else backup
+    home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with Catalog.alone(home), tempfile.TemporaryDirectory(prefix=".restoring-", dir=home.root) as folder:
+        restored = Home(Path(folder))
+        _unpack(backup, restored)
+        _start_new_epoch(restored, backup)
+        aside = home.root / f"before-restore-{datetime.now():%Y%m%d-%H%M%S-%f}"
+        # The catalog goes last, so that a home is never found with records and without their key.
+        for old in (*_beside_catalog(home), home.catalog):
+            new = restored.root / old.name
+            if old.exists() and (new.exists() or old != home.settings):
+                aside.mkdir(mode=0o700, exist_ok=True)
+                old.rename(aside / old.name)
+            if new.exists():
+                new.chmod(0o700 if new.is_dir() else 0o600)
+                new.rename(old)
+        shutil.rmtree(home.derived, ignore_errors=True)
+    return aside if aside.exists() else None
+
+
+def _unpack(backup: Path, home: Home) -> None:
+    try:
+        with zipfile.ZipFile(backup) as archive:
+            found = json.loads(archive.read(_MANIFEST))["format"]
+            if found > FORMAT:
+                raise EdumeshError(
+                    f"{backup}: the backup has format {found}, and this edumesh reads up to {FORMAT}; "
+                    "upgrade edumesh"
+                )
+            archive.getinfo(f"{home.catalog.name}/data.mdb")
+            if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(home.root).free:
+                raise EdumeshError(f"{backup}: the disk has no room to unpack it")
+            archive.extractall(home.root)
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
+        raise EdumeshError(f"{backup}: damaged, or not a backup made by edumesh ({error})") from error
+
+
+def _start_new_epoch(home: Home, backup: Path) -> None:
+    """Followers may have seen changes that the backup lacks, so they must start over."""
+    catalog = Catalog.open(home)
+    try:
+        with catalog.write() as writing:
+            if fault := next(faults(writing), None):
+                raise EdumeshError(f"{backup}: its catalog is damaged: {fault}")
+            writing.put_identity(replace(writing.identity, epoch=new_id()))
+    finally:
+        catalog.close()

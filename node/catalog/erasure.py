@@ -1,0 +1,63 @@
+"""Finds and removes a person's name throughout the catalog."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from node.catalog.entry import Entry, Erasure, Policy
+from node.catalog.finding import place_of
+from node.catalog.names import mentions
+from node.catalog.reading import Reading
+from node.catalog.writing import Writing
+
+
+class Trace(NamedTuple):
+    """One thing that holds the name, and the parts of it that do."""
+
+    place: str
+    parts: list[str]
+    entry_id: str | None = None
+
+
+def _holds(text: str | None, erasure: Erasure) -> bool:
+    return any(mentions(text or "", [erasure]))
+
+
+def traces(catalog: Reading, erasure: Erasure) -> Iterator[Trace]:
+    for entry in catalog.entries():
+        if parts := list(dict.fromkeys(_parts(catalog, entry, erasure))):
+            yield Trace(place_of(catalog.source_of(entry), entry), parts, entry.id)
+    if _without_name(catalog.policy, erasure) != catalog.policy:
+        yield Trace("the node", ["merged spellings"])
+
+
+def _parts(catalog: Reading, entry: Entry, erasure: Erasure) -> Iterator[str]:
+    for assertion in (*entry.assertions, *entry.inferred):
+        if _holds(assertion.value, erasure) or _holds(assertion.label, erasure):
+            yield assertion.field.replace("_", " ")
+    if any(_holds(text, erasure) for d in entry.decisions for text in (d.value, d.label, d.curator)):
+        yield "curators' decisions"
+    if _holds(catalog.text(entry.id), erasure):
+        yield "stored text"
+    if _holds(entry.locator, erasure):
+        yield "path (kept: rename the file)"
+
+
+def erase(catalog: Writing, erasure: Erasure) -> None:
+    """From now on, `Writing.put` takes the name out of whatever is stored."""
+    entry_ids = [trace.entry_id for trace in traces(catalog, erasure) if trace.entry_id]
+    policy = _without_name(catalog.policy, erasure)
+    catalog.put_policy(replace(policy, erasures=(*policy.erasures, erasure)))
+    for entry in filter(None, map(catalog.entry, entry_ids)):
+        catalog.put(entry, catalog.text(entry.id))
+
+
+def _without_name(policy: Policy, erasure: Erasure) -> Policy:
+    spellings = {
+        field: {
+            old: new for old, new in merged.items() if not _holds(old, erasure) and not _holds(new, erasure)
+        }
+        for field, merged in policy.spellings.items()
+    }
+    return replace(policy, spellings=spellings)

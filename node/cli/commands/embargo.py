@@ -1,0 +1,26 @@
+import click
+
+from node.cli.options import home_option, records_argument, wider_audience_option
+from node.home import Home
+
+
+@click.command("embargo")
+@records_argument
+@click.option("--until", required=True, metavar="DATE", help="The day of release, such as 2031-03-15.")
+@wider_audience_option
+@home_option
+def command(records: tuple[str, ...], until: str, to: str | None, home: Home) -> None:
+    """Keep records private until a date, then release them.
+
+    ID is a record's id, its IRI, or its document's path or URL.
+    """
+    from node.catalog.audience import Audience
+    from node.catalog.publishing import embargoed, release_day
+    from node.cli.records import change_records
+    from node.errors import EdumeshError
+
+    try:
+        day = release_day(until)
+    except EdumeshError as error:
+        raise click.BadParameter(str(error), param_hint="--until") from None
+    change_records(home, records, lambda entry: embargoed(entry, day, Audience(to) if to else None))

@@ -1,0 +1,80 @@
+import json
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from node.cli.options import home_option
+from node.cli.terminal import counted, plain, say, tally
+from node.home import Home
+
+if TYPE_CHECKING:
+    from node.catalog.entry import Source
+    from node.catalog.reading import Reading
+
+_FIRST_FEW = 10
+
+
+@click.command("sources")
+@click.option(
+    "--all", "in_full", is_flag=True, help="List every held or unreadable document, not the first ten."
+)
+@click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text")
+@home_option
+def command(in_full: bool, format_: str, home: Home) -> None:
+    """List the sources, who sees them, and what is held back."""
+    from node.catalog.store import Catalog
+
+    with Catalog.open(home).read() as catalog:
+        reports = [_report(catalog, source) for source in catalog.sources()]
+        reachable = catalog.identity.reachable
+    for report in reports:
+        click.echo(
+            json.dumps(report) if format_ == "json" else _as_text(report, None if in_full else _FIRST_FEW)
+        )
+    if not reports:
+        say("There are no sources yet. `edumesh index FOLDER` adds one.")
+    elif not reachable:
+        say(
+            "Only this machine reaches the node so far, and it sees every record. The above applies to others."
+        )
+
+
+def _report(catalog: "Reading", source: "Source") -> dict[str, Any]:
+    from node.catalog.exposure import exposures
+
+    seen_by: Counter[str] = Counter()
+    held = []
+    for entry, title, _, standing in exposures(catalog, source):
+        seen_by[standing.audience] += 1
+        if standing.reasons:
+            held.append({"id": entry.id, "title": title, "path": entry.locator, "reasons": standing.reasons})
+    unread = [
+        head for head in catalog.heads(source.id) if head.error and not head.gone and not head.withdrawn
+    ]
+    return {
+        "source": source.location,
+        "kind": source.kind,
+        "audience": source.audience,
+        "files": source.share_files,
+        "records": dict(seen_by),
+        "held": held,
+        "unreadable": [{"id": head.id, "path": head.locator, "error": head.error} for head in unread],
+    }
+
+
+def _as_text(report: dict[str, Any], most: int | None) -> str:
+    records, held, unread = report["records"], report["held"], report["unreadable"]
+    lines = [
+        f"{report['source']}  {report['audience']}{', with its files' if report['files'] else ''}",
+        f"  {counted(sum(records.values()), 'record')}" + (f" ({tally(records)})" if records else ""),
+    ]
+    if held:
+        lines.append(f"  {len(held):,} held back ({tally(Counter(one['reasons'][0] for one in held))})")
+        lines += [f"    {one['id']}  {one['path']}: {', '.join(one['reasons'])}" for one in held[:most]]
+    if unread:
+        lines.append(f"  {len(unread):,} unreadable")
+        lines += [f"    {one['id']}  {one['path']}: {one['error']}" for one in unread[:most]]
+    if most and max(len(held), len(unread)) > most:
+        lines.append("  --all lists the rest")
+    return "\n".join(map(plain, lines))

@@ -1,0 +1,42 @@
+"""Applies one change to each record that a command names, and says who sees it now."""
+
+from collections.abc import Callable, Sequence
+
+import click
+
+from node.catalog.entry import Entry
+from node.catalog.exposure import exposure_of
+from node.catalog.finding import find_entry
+from node.catalog.reading import Reading
+from node.catalog.store import Catalog
+from node.cli.terminal import plain, say
+from node.errors import EdumeshError
+from node.home import Home
+
+
+def change_records(home: Home, names: Sequence[str], change: Callable[[Entry], Entry]) -> None:
+    outcomes, failed = [], False
+    with Catalog.open(home).write() as catalog:
+        for name in names:
+            try:
+                entry = change(find_entry(catalog, name))
+            except EdumeshError as error:
+                say(f"Error: {plain(str(error))}")
+                failed = True
+            else:
+                catalog.put(entry)
+                outcomes.append(f"{entry.id}  {_outcome(catalog, entry)}")
+    for outcome in outcomes:  # only now are they stored
+        click.echo(outcome)
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _outcome(catalog: Reading, entry: Entry) -> str:
+    if not (exposure := exposure_of(catalog, entry)):
+        return (
+            "withdrawn for good" if entry.withdrawn else "has no record now: its file is gone or unreadable"
+        )
+    audience, reasons = exposure.standing
+    why = reasons or (() if entry.audience else ("as its source is",))
+    return f"{plain(exposure.title)}: {', '.join((audience, *why))}"
