@@ -27,3 +27,11 @@ PREFIXES: dict[str, str] = {
     "prov": PROV,
     "oa": OA,
 }
+
+# XML bindings, which have no place in a query.
+LOM_XML = "http://ltsc.ieee.org/xsd/LOM"
+OAI = "http://www.openarchives.org/OAI/2.0/"
+OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
+DC = "http://purl.org/dc/elements/1.1/"
+XSI = "http://www.w3.org/2001/XMLSchema-instance"
+XML = "http://www.w3.org/XML/1998/namespace"

@@ -1,5 +1,7 @@
 """Our six types in the vocabularies of LOM and of the German higher-education profile (HCRT)."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from protocols.record import Field, Record
@@ -23,6 +25,25 @@ RESOURCE_TYPES = {
     )
 }
 SLIDES = ResourceType("lecture", ("lecture", "slide"), "slide")
+LOM_RESOURCE_TYPES = frozenset(
+    {"exercise", "simulation", "questionnaire", "diagram", "figure", "graph", "index", "slide", "table"}
+    | {"narrative text", "exam", "experiment", "problem statement", "self assessment", "lecture"}
+)
+# Other people's words for our types. An exam comes first, since a record that may be one is held back.
+_FOREIGN_WORDS = {
+    "exam": {"exam", "examination", "assessment", "test", "quiz", "evaluatie en toetsmateriaal", "klausur"},
+    "syllabus": {"syllabus", "lesson plan"},
+    "assignment": {"assignment", "exercise", "problem statement", "problem set", "drill and practice"}
+    | {"homework", "worksheet", "open opdracht", "gesloten opdracht"},
+    "lecture": {"lecture", "lecture notes", "slide", "slides", "script", "presentation"},
+    "tutorial": {"tutorial", "handleiding"},
+}
+
+
+def type_of_genres(genres: Iterable[str]) -> str | None:
+    """Our type for resource types of LOM, HCRT or free text. Most, such as `video`, have none."""
+    words = {re.split("[/#]", genre)[-1].replace("_", " ").lower() for genre in genres}
+    return next((name for name, known in _FOREIGN_WORDS.items() if words & known), None)
 
 
 def resource_type(record: Record) -> ResourceType | None:

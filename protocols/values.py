@@ -4,13 +4,26 @@ import re
 from functools import lru_cache
 from urllib.parse import quote
 
+from msgspec.structs import replace
 from pyoxigraph import Literal, NamedNode
+
+from protocols.record import TYPES, Assertion, Field, Record
 
 FORBIDDEN_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ABSOLUTE = re.compile(r"(?:https?|ftp)://[^\s/]|(?:urn|oai|doi|hdl|info|tag|mailto):\S+$", re.IGNORECASE)
 _WEB = ("http://", "https://", "ftp://")
 _LONE_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
 _YEAR = re.compile("[1-9][0-9]{3}")
+_LANGUAGE_IRI = re.compile(r"https?://\S*(?:iso639[-\d]*|/language)/([a-z]{2,3})")
+# Libraries write ISO 639-2, where BCP 47 allows only the two-letter code.
+_SHORT_CODES = {
+    long: codes[:2]
+    for codes in """ar:ara bg:bul ca:cat cs:cze,ces cy:wel,cym da:dan de:ger,deu el:gre,ell en:eng es:spa
+    et:est eu:baq,eus fa:per,fas fi:fin fr:fre,fra fy:fry ga:gle gl:glg he:heb hi:hin hr:hrv hu:hun id:ind
+    is:ice,isl it:ita ja:jpn ko:kor la:lat lt:lit lv:lav nb:nob nl:dut,nld nn:nno no:nor pl:pol pt:por
+    ro:rum,ron ru:rus sk:slo,slk sl:slv sr:srp sv:swe th:tha tr:tur uk:ukr vi:vie zh:chi,zho""".split()  # noqa: SIM905
+    for long in codes[3:].split(",")
+}
 
 
 def writable(text: str) -> str:
@@ -19,9 +32,12 @@ def writable(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def language_tag(tag: str | None) -> str | None:
-    """`pt_BR` gives `pt-br`. What is no BCP 47 tag, or is LOM's word for "none", gives None."""
+    """`pt_BR` gives `pt-br`, and `fre` or its IRI `fr`. No tag, or LOM's word for "none", gives None."""
     tag = (tag or "").strip().replace("_", "-").lower()
-    if tag in ("", "none", "x-none"):
+    if named := _LANGUAGE_IRI.fullmatch(tag):
+        tag = named[1]
+    tag = _SHORT_CODES.get(tag, tag)
+    if tag in ("", "none", "x-none") or not tag.isascii():
         return None
     try:
         return Literal("", language=tag).language
@@ -45,8 +61,49 @@ def as_url(text: str | None) -> str | None:
     return as_iri(text) if text and text[:8].lower().startswith(_WEB) else None
 
 
+def as_uri(iri: str) -> str:
+    """For the formats that take ASCII addresses only."""
+    return quote(iri, safe="%/:?#[]@!$&'()*+,;=")
+
+
 def is_year(text: str) -> bool:
     return _YEAR.fullmatch(text) is not None
+
+
+class Values(dict[Field, list[Assertion]]):
+    """A record's writable values by field, for the formats that look each field up."""
+
+    def __init__(self, record: Record) -> None:
+        for assertion in record.assertions:
+            field, text = assertion.field, writable(assertion.value)
+            if field is Field.TOPIC or field is Field.LOCATION:
+                text = as_url(text) or ""
+            elif (field is Field.YEAR and not is_year(text)) or (field is Field.TYPE and text not in TYPES):
+                text = ""
+            label = assertion.label and writable(assertion.label)
+            if text:
+                same = (text, label) == (assertion.value, assertion.label)
+                self.setdefault(field, []).append(
+                    assertion if same else replace(assertion, value=text, label=label)
+                )
+
+    def about(self, *fields: Field) -> list[Assertion]:
+        return [assertion for field in fields for assertion in self.get(field, ())]
+
+    def all(self, *fields: Field) -> list[str]:
+        return list(dict.fromkeys(assertion.value for assertion in self.about(*fields)))
+
+    def first(self, *fields: Field) -> str | None:
+        return next(iter(self.all(*fields)), None)
+
+    @property
+    def languages(self) -> list[str]:
+        tags = map(language_tag, self.all(Field.LANGUAGE, Field.OTHER_LANGUAGE))
+        return list(dict.fromkeys(filter(None, tags)))
+
+    @property
+    def course_name(self) -> str:
+        return ": ".join(self.all(Field.COURSE_NUMBER, Field.COURSE_TITLE))
 
 
 def _is_iri(text: str) -> bool:

@@ -1,0 +1,63 @@
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from node.cli.options import home_option
+from node.cli.terminal import counted, say
+from node.home import Home
+
+_FORMATS = ("turtle", "ntriples", "rdfxml", "jsonld", "lom", "amb", "csv")
+_BY_SUFFIX = {".nt": "ntriples", ".rdf": "rdfxml", ".xml": "rdfxml", ".jsonld": "jsonld", ".csv": "csv"}
+_SEEN = {
+    "private": "everything, private and held records included; --audience public leaves those out",
+    "members": "what members of the network see",
+    "public": "what anyone sees",
+}
+
+
+@click.command("export")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="Default: by the extension of PATH, else turtle.",
+)
+@click.option(
+    "--output",
+    "-o",
+    metavar="PATH",
+    help="A file; for `lom` a folder, which `amb` takes too. Default: standard output.",
+)
+@click.option(
+    "--audience",
+    type=click.Choice(list(_SEEN), case_sensitive=False),
+    default="private",
+    help="Whose view to write. Default: private, which is everything.",
+)
+@home_option
+def command(format_: str | None, output: str | None, audience: str, home: Home) -> None:
+    """Write the catalog as RDF, LOM XML, AMB or CSV."""
+    path = Path(output).expanduser() if output and output != "-" else None
+    format_ = format_ or _BY_SUFFIX.get(path.suffix.lower() if path else "", "turtle")
+    if format_ == "lom" and not path:
+        raise click.UsageError("--format lom writes one file a record, so it needs -o FOLDER")
+
+    from node.catalog.audience import Audience
+    from node.catalog.store import Catalog
+    from node.sources.export import export_file, export_folder, exported
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed
+    catalog = Catalog.open(home)
+    catalog.lift_embargoes()
+    with catalog.read() as reading:
+        view = reading.view(Audience(audience))
+        if not path:
+            sys.stdout.buffer.writelines(exported(view, format_))
+            sys.stdout.buffer.flush()
+        elif format_ == "lom" or (format_ == "amb" and (path.is_dir() or str(output).endswith("/"))):
+            export_folder(view, format_, path)
+        else:
+            export_file(view, format_, path)
+        say(f"Exported {counted(view.count, 'record')} for the audience {audience}: {_SEEN[audience]}.")

@@ -1,0 +1,32 @@
+"""One record in each format that a node offers."""
+
+import json
+
+from protocols.lom_rdf import node_triples, record_triples
+from protocols.record import Record
+
+MEDIA_TYPES = {
+    "turtle": "text/turtle",
+    "ntriples": "application/n-triples",
+    "rdfxml": "application/rdf+xml",
+    "jsonld": "application/ld+json",
+    "lom": "application/xml",
+    "amb": 'application/ld+json; profile="https://w3id.org/kim/amb/"',
+}
+
+
+def render_record(record: Record, base: str, node_name: str, format: str) -> bytes:
+    """A whole document in UTF-8. Each format's library is imported only when it is asked for."""
+    if format == "lom":
+        from protocols.lom_writing import lom_document
+
+        return lom_document(record, base, node_name)
+    if format == "amb":
+        from protocols.amb import amb_resource
+
+        return (
+            json.dumps(amb_resource(record, base, node_name), ensure_ascii=False, indent=2).encode() + b"\n"
+        )
+    from protocols.rdf_writing import write_rdf
+
+    return b"".join(write_rdf([*record_triples(record, base), *node_triples(base, node_name)], format))
