@@ -1,0 +1,63 @@
+"""The trained type classifier: linear scores, and a temperature that turns them into probabilities."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from node.describe.model_file import ModelFile
+from node.describe.types.features import Features
+from protocols.record import TYPES
+
+Weights = tuple[float, ...]  # in the order of TYPES
+
+
+class Term(Struct, frozen=True, array_like=True):
+    rarity: float  # inverse document frequency
+    weights: Weights
+
+
+class Layer(Struct, frozen=True):
+    """The weights from one training."""
+
+    zones: dict[str, dict[str, Term]]
+    measures: dict[str, Weights]
+    bias: Weights
+
+
+class TypeModel(Struct, frozen=True):
+    """Layers add up: the shipped one, then an institution's corrections to it."""
+
+    layers: tuple[Layer, ...]
+    sharpness: float
+
+    def scores(self, features: Features) -> list[float]:
+        rows = [(1.0, layer.bias) for layer in self.layers]
+        rows += [(value, weights) for _, _, value, weights in self.contributions(features)]
+        return [sum(value * weights[i] for value, weights in rows) for i in range(len(TYPES))]
+
+    def contributions(self, features: Features) -> Iterator[tuple[str | None, str, float, Weights]]:
+        """Each feature's zone (none for a measure), name, value and weights."""
+        for layer in self.layers:
+            for zone, known in layer.zones.items():
+                for term, value in weigh(features.zones[zone], known).items():
+                    yield zone, term, value, known[term].weights
+            for name, value in features.measures.items():
+                if value and name in layer.measures:
+                    yield None, name, value, layer.measures[name]
+
+    def probabilities(self, scores: Sequence[float]) -> dict[str, float]:
+        odds = [math.exp(self.sharpness * (score - max(scores))) for score in scores]
+        return {kind: odd / sum(odds) for kind, odd in zip(TYPES, odds, strict=True)}
+
+
+def weigh(counts: Counter[str], known: dict[str, Term]) -> dict[str, float]:
+    """Sublinear TF-IDF, scaled to length one."""
+    values = {t: (1 + math.log(count)) * known[t].rarity for t, count in counts.items() if t in known}
+    length = math.hypot(*values.values())
+    return {term: value / length for term, value in values.items()}
+
+
+TYPE_MODEL = ModelFile(Path(__file__).with_name("type-model.json"), TypeModel, format=1)
