@@ -1,0 +1,1 @@
+"""Evaluates queries on one store, in workers that can be killed and that cannot reach the network."""

@@ -1,0 +1,1 @@
+"""How `edumesh query` gets an answer, and how it prints one."""

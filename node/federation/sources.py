@@ -1,0 +1,170 @@
+"""The places that one query's triples come from. A source lasts for one attempt at gathering."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlencode
+
+from node.catalog.audience import Audience
+from node.errors import EdumeshError
+from node.federation import endpoint_queries as plain
+from node.federation.budget import Charge
+from node.federation.plan import Plan
+from node.federation.routing import Round
+from node.federation.scratch import Share
+from node.network.network import Network
+from node.network.peer import Peer
+from node.query import limits
+from node.query.errors import QueryTooHeavy
+from node.query.fragments import fragment_triples
+from node.query.workers import QueryWorkers
+from protocols import fragments as wire
+from protocols.peer.summary import Summary
+from protocols.sparql_results import JSON, XML
+
+# A peer gives up a little before we do. So one that is only busy says so, and is not taken for dead.
+_PEERS_SHARE_OF_TIME = 0.9
+
+
+class SourceFailure(EdumeshError):
+    """A peer answered, but not with what was asked for."""
+
+
+class GenerationChanged(Exception):
+    """A peer's triples changed between two rounds."""
+
+
+@dataclass(frozen=True)
+class Means:
+    """What one query has to gather with."""
+
+    network: Network
+    viewer: Audience
+    workers: QueryWorkers
+    charge: Charge
+
+
+class Source:
+    def __init__(self, means: Means, base: str | None, trusted: bool = False) -> None:
+        self.means = means
+        self.share = Share(base, [], trusted)
+        self.requests = 0
+        self.bytes = 0
+
+    async def fetch(self, round: Round, seconds: float) -> None:
+        raise NotImplementedError
+
+
+class StoredSource(Source):
+    """This node's own store, or a mirror."""
+
+    def __init__(self, means: Means, base: str, store: Path, trusted: bool) -> None:
+        super().__init__(means, base, trusted)
+        self._store = store
+
+    async def fetch(self, round: Round, seconds: float) -> None:
+        if fragments := round.fragments(self.share.base):
+            triples = await self.means.workers.run(fragment_triples, self._store, self.share.base, fragments)
+            self.means.charge(len(triples))
+            self.share.replies.append(triples)
+            self.bytes += len(triples)
+
+
+class _RemoteSource(Source):
+    def __init__(self, means: Means, peer: Peer) -> None:
+        super().__init__(means, None if peer.plain else peer.base)
+        self.peer = peer
+
+    async def post(self, path: str, body: bytes, headers: dict[str, str]) -> tuple[Mapping[str, str], bytes]:
+        self.requests += 1
+        reply = await self.means.network.request(
+            *(self.peer, "POST", path),
+            viewer=self.means.viewer,
+            body=body,
+            headers=headers,
+            max_bytes=limits.MAX_PEER_BYTES - self.bytes,
+            on_bytes=self.means.charge,
+        )
+        self.bytes += len(reply.body)
+        if reply.status != 200:
+            said = "".join(filter(str.isprintable, reply.body[:200].decode(errors="replace")))
+            raise SourceFailure(f"answered with status {reply.status}" + (said and f": {said}"))
+        return reply.headers, reply.body
+
+
+class NodeSource(_RemoteSource):
+    def __init__(self, means: Means, peer: Peer) -> None:
+        super().__init__(means, peer)
+        self._generation: str | None = None
+        self._skipped_by: Summary | None = None
+
+    async def fetch(self, round: Round, seconds: float) -> None:
+        fragments = round.fragments(self.share.base)
+        if not fragments or await self._can_skip(round):
+            return
+        body = wire.write_request(fragments, seconds * _PEERS_SHARE_OF_TIME)
+        headers, triples = await self.post(wire.PATH, body, {"Content-Type": "application/json"})
+        if not (generation := headers.get(wire.GENERATION_HEADER)):
+            raise SourceFailure("did not answer as a node does")
+        if self._generation not in (None, generation):
+            raise GenerationChanged
+        if not self._generation and self._skipped_by and self._skipped_by != await self._current_summary():
+            raise GenerationChanged
+        self._generation = generation
+        self.share.replies.append(triples)
+
+    async def _can_skip(self, round: Round) -> bool:
+        """Once triples have been fetched, a summary may be of another generation than they are."""
+        known = self._skipped_by or self.means.network.summary(self.peer, self.means.viewer)
+        if self._generation or (known and round.fragments(self.share.base, known)):
+            return False
+        current = self._skipped_by or await self._current_summary()
+        if current and not round.fragments(self.share.base, current):
+            self._skipped_by = current
+        return self._skipped_by is not None
+
+    async def _current_summary(self) -> Summary | None:
+        return await self.means.network.current_summary(self.peer, self.means.viewer)
+
+
+class EndpointSource(_RemoteSource):
+    def __init__(self, means: Means, peer: Peer, plan: Plan) -> None:
+        super().__init__(means, peer)
+        blank = (plain.branch(pattern) for pattern in plan.blank_patterns if pattern.subject[0] in "?<")
+        self._blank_branches = [one for one in dict.fromkeys(blank) if one.pattern.variables - {"?p"}]
+
+    async def fetch(self, round: Round, seconds: float) -> None:
+        if not (branches := plain.branches_of(round.fragments(None))):
+            return
+        rows = await self._rows(branches, plain.counted_query(branches, None))
+        capped = rows.received != rows.total
+        if capped:
+            rows = await self._paged(branches, cap=rows.received + (rows.total is not None))
+        self.share.replies.append(rows.ground)
+        if (capped or rows.with_blanks) and self._blank_branches:
+            branches, self._blank_branches = self._blank_branches, []
+            rows = await self._rows(branches, plain.counted_query(branches, True))
+            if rows.received != rows.total:
+                raise SourceFailure("has more triples with blank nodes than fit in one of its answers")
+            self.share.replies.append(rows.with_blanks)
+
+    async def _paged(self, branches: list[plain.Branch], cap: int) -> plain.Rows:
+        total = (await self._rows(branches, plain.count_query(branches, False))).total
+        if total is None or not cap:
+            raise SourceFailure("did not count its rows when asked to")
+        pages = (plain.page_query(branches, cap, offset) for offset in range(0, total, cap))
+        rows = await self._rows(branches, pages)
+        if rows.received != total:
+            raise SourceFailure(f"sent {rows.received:,} of the {total:,} rows that it counted")
+        return rows
+
+    async def _rows(self, branches: list[plain.Branch], queries: str | Iterable[str]) -> plain.Rows:
+        headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": f"{JSON}, {XML};q=0.5"}
+        replies = [
+            (await self.post("", urlencode({"query": query}).encode(), headers))[1]
+            for query in ([queries] if isinstance(queries, str) else queries)
+        ]
+        try:
+            return await self.means.workers.run(plain.read_rows, replies, branches)
+        except (plain.UnreadableRows, QueryTooHeavy) as error:
+            raise SourceFailure(str(error)) from None

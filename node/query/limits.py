@@ -1,0 +1,11 @@
+"""What one query, and all of them together, may take."""
+
+MAX_QUERY_CHARACTERS = 1_000_000
+MAX_NESTING = 64
+MAX_ROWS = 1_000_000
+MAX_ANSWER_BYTES = 256 << 20
+MAX_PEER_BYTES = 128 << 20
+MAX_GATHERED_BYTES = 512 << 20  # by all queries in flight
+MAX_IN_FLIGHT = 128  # for users' queries, and again for peers' requests
+WORKERS = 8
+WORKER_MEMORY_MB = 2048

@@ -1,0 +1,73 @@
+"""What one node asks of another while it gathers the triples for a query. The reply is N-Triples."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from protocols.errors import ProtocolError
+from protocols.namespaces import EM
+from protocols.sparql.outline import Pattern
+
+VERSION = 1
+PATH = "/peer/fragments"
+GENERATION_HEADER = "Edumesh-Generation"
+TALLY_COUNT = f"<{EM}tallyCount>"
+
+
+def tally_key(number: int) -> str:
+    return f"<{EM}tallyKey{number}>"
+
+
+class Tally(Struct, frozen=True):
+    """Asks for the number of solutions, or of their subjects, for each combination of the keys' values."""
+
+    keys: tuple[str, ...]
+    subjects: bool = False
+
+
+class Fragment(Struct, frozen=True, omit_defaults=True):
+    """The triples in the solutions of patterns that share one subject. Terms and expressions are SPARQL."""
+
+    patterns: Annotated[tuple[Pattern, ...], Meta(min_length=1)]
+    filters: tuple[str, ...] = ()
+    # `variable` takes only the given values, or only the subjects that an earlier fragment found.
+    variable: str | None = None
+    values: tuple[str, ...] = ()
+    subjects_of: Annotated[int, Meta(ge=0)] | None = None
+    order: tuple[str, ...] = ()
+    limit: Annotated[int, Meta(ge=0)] | None = None
+    tally: Tally | None = None
+
+    @property
+    def subject(self) -> str:
+        return self.patterns[0].subject
+
+
+class _Versioned(Struct):
+    version: int
+
+
+class FragmentRequest(Struct, frozen=True):
+    version: int
+    seconds: Annotated[float, Meta(gt=0)]
+    fragments: list[Fragment]
+
+
+def write_request(fragments: list[Fragment], seconds: float) -> bytes:
+    return msgspec.json.encode(FragmentRequest(VERSION, seconds, fragments))
+
+
+def read_request(body: bytes) -> FragmentRequest:
+    try:
+        if (version := msgspec.json.decode(body, type=_Versioned).version) != VERSION:
+            raise ProtocolError(f"this node reads fragment requests of version {VERSION}, not {version}")
+        request = msgspec.json.decode(body, type=FragmentRequest)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise ProtocolError(f"not a fragment request: {error}") from None
+    for number, fragment in enumerate(request.fragments):
+        if not all(map(all, fragment.patterns)):
+            raise ProtocolError(f"fragment {number} has an empty term")
+        if fragment.subjects_of is not None and fragment.subjects_of >= number:
+            raise ProtocolError(f"fragment {number} builds on one that does not come before it")
+    return request

@@ -1,0 +1,222 @@
+"""Reads a query's outline.
+
+It accepts some queries that the engine refuses, so the engine checks a query first. It refuses the engine's
+extensions to SPARQL 1.1, whose needs a caller then cannot know.
+"""
+
+from protocols.sparql.outline import (
+    Bind,
+    Expression,
+    Filter,
+    Graph,
+    Group,
+    Minus,
+    Optional,
+    Query,
+    Select,
+    Union,
+    Values,
+    matchers,
+)
+from protocols.sparql.scanner import Scanner
+from protocols.sparql.triples import TripleReader
+
+_FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
+_UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")
+_CLAUSES = ("FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES")
+_OPERATORS = frozenset(("&&", "||", "<=", ">=", "!=", *"()<>=!+-*/,;"))
+_MOST_DIGITS = 20
+
+NO_UPDATES = "updates are refused; records change through `edumesh index` and review"
+
+
+def outline(text: str) -> Query:
+    """Raises SparqlSyntaxError."""
+    parser = _Parser(text)
+    try:
+        return parser.query()
+    except RecursionError:
+        parser.scanner.refuse("this is nested too deeply")
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.scanner = Scanner(text)
+        self._triples = TripleReader(self.scanner)
+
+    def query(self) -> Query:
+        scanner = self.scanner
+        self._prologue()
+        if scanner.token in _UPDATES:
+            scanner.refuse(NO_UPDATES)
+        form = scanner.accept(*_FORMS) or scanner.fail("SELECT, ASK, CONSTRUCT or DESCRIBE")
+        select = self._projection() if form == "SELECT" else Select()
+        described = []
+        if form == "CONSTRUCT" and scanner.token == "{":
+            self._group()
+        while form == "DESCRIBE" and (scanner.at_term or scanner.token == "*"):
+            described.append(scanner.accept("*") or scanner.term())
+        has_dataset = scanner.token == "FROM"
+        while scanner.accept("FROM"):
+            scanner.accept("NAMED")
+            scanner.iri()
+        if scanner.accept("WHERE") or scanner.token == "{" or form != "DESCRIBE":
+            select.where = self._group()
+        self._modifiers(select)
+        if scanner.token:
+            scanner.fail("the end of the query")
+        if described == ["*"]:
+            # A variable that no triple binds may have any value, and `hidden` is one of those.
+            only_triples = select.where == list(matchers(select.where)) and not select.values
+            ends = {end for m in matchers(select.where) for end in (m.subject, m.object)}
+            verbs = {getattr(m, "predicate", "<>") for m in matchers(select.where)}
+            named = sorted(term for term in ends | verbs if term[0] == "?")
+            described = named if only_triples else [self._triples.hidden]
+        return Query(scanner.text, form, select, described, has_dataset, self._triples.hidden)
+
+    def _prologue(self) -> None:
+        scanner = self.scanner
+        while keyword := scanner.accept("BASE", "PREFIX"):
+            if keyword == "BASE":
+                scanner.base = scanner.iri()[1:-1]
+                continue
+            if scanner.kind != "prefixed" or not scanner.token.endswith(":"):
+                scanner.fail("a prefix and a colon")
+            prefix = scanner.take()[:-1]
+            scanner.prefixes[prefix] = scanner.iri()[1:-1]
+
+    def _projection(self) -> Select:
+        select = Select(distinct=bool(self.scanner.accept("DISTINCT", "REDUCED")))
+        if not self.scanner.accept("*"):
+            if self.scanner.kind != "variable" and self.scanner.token != "(":
+                self.scanner.fail("variables or `*`")
+            select.columns = self._expressions()
+        return select
+
+    def _modifiers(self, select: Select) -> None:
+        scanner = self.scanner
+        if scanner.accept("GROUP"):
+            scanner.expect("BY")
+            select.group_by = self._expressions()
+        if scanner.accept("HAVING"):
+            select.having = self._expressions()
+        if scanner.accept("ORDER"):
+            scanner.expect("BY")
+            select.order = self._expressions()
+            select.order_end = scanner.previous_end
+        while keyword := scanner.accept("LIMIT", "OFFSET"):
+            if scanner.kind != "number" or not scanner.token.isdigit() or len(scanner.token) > _MOST_DIGITS:
+                scanner.fail("a whole number")
+            if keyword == "LIMIT":
+                select.limit = int(scanner.take())
+            else:
+                select.offset = int(scanner.take())
+        if scanner.accept("VALUES"):
+            select.values = self._values()
+
+    def _group(self) -> Group:
+        scanner = self.scanner
+        scanner.expect("{")
+        group: Group = []
+        if scanner.accept("SELECT"):
+            select = self._projection()
+            scanner.accept("WHERE")
+            select.where = self._group()
+            self._modifiers(select)
+            scanner.expect("}")
+            return [select]
+        while not scanner.accept("}"):
+            if not scanner.token:
+                scanner.fail("`}`")
+            self._element(group)
+            scanner.accept(".")
+        return group
+
+    def _element(self, group: Group) -> None:
+        scanner = self.scanner
+        if scanner.token == "{":
+            branches = [self._group()]
+            while scanner.accept("UNION"):
+                branches.append(self._group())
+            group.append(Union(branches))
+        elif scanner.accept("OPTIONAL"):
+            group.append(Optional(self._group()))
+        elif scanner.accept("MINUS"):
+            group.append(Minus(self._group()))
+        elif scanner.accept("GRAPH"):
+            scanner.term()
+            group.append(Graph(self._group()))
+        elif scanner.accept("FILTER"):
+            group += map(Filter, _conjuncts(self._expression()))
+        elif scanner.accept("BIND"):
+            group.append(Bind(self._expression()))
+        elif scanner.accept("VALUES"):
+            group.append(self._values())
+        else:
+            self._triples.read(group)
+            if scanner.at_term:
+                scanner.fail("`.`, `;` or `}`")
+
+    def _values(self) -> Values:
+        scanner = self.scanner
+        bracketed = scanner.accept("(")
+        variables = [] if bracketed else [scanner.variable()]
+        while bracketed and not scanner.accept(")"):
+            variables.append(scanner.variable())
+        scanner.expect("{")
+        columns: dict[str, list[str]] = {variable: [] for variable in variables}
+        while not scanner.accept("}"):
+            if bracketed:
+                scanner.expect("(")
+            for variable in variables:
+                columns[variable].append(scanner.accept("UNDEF") or scanner.term())
+            if bracketed:
+                scanner.expect(")")
+        return Values({variable: terms for variable, terms in columns.items() if "UNDEF" not in terms})
+
+    def _expressions(self) -> list[Expression]:
+        scanner = self.scanner
+        expressions = [self._expression()]
+        while scanner.token not in ("", "{", "}", *_CLAUSES):
+            expressions.append(self._expression())
+        return expressions
+
+    def _expression(self) -> Expression:
+        """A variable, a call, or anything in brackets."""
+        scanner = self.scanner
+        if scanner.kind == "variable":
+            return Expression([scanner.variable()])
+        expression, depth, after_operand = Expression([]), 0, False
+        while True:
+            if after_operand and depth and scanner.kind == "iri":
+                scanner.reread_as_comparison()
+            after_operand = scanner.at_term or scanner.token in (")", "EXISTS")
+            if scanner.at_term:
+                token = scanner.term()
+            elif scanner.kind == "word" or (scanner.token in _OPERATORS and (depth or scanner.token == "(")):
+                token = scanner.take()
+            else:
+                scanner.fail("`)`" if depth else "an expression")
+            expression.tokens.append(token)
+            depth += (token == "(") - (token == ")")
+            if token == "EXISTS":
+                expression.groups.append(self._group())
+            if not depth and token in (")", "EXISTS"):
+                return expression
+
+
+def _conjuncts(condition: Expression) -> list[Expression]:
+    """`FILTER(a && b)` as two filters, each of which can go its own way."""
+    if condition.tokens[0] != "(" or condition.groups:
+        return [condition]
+    parts: list[list[str]] = [[]]
+    depth = 0
+    for token in condition.tokens[1:-1]:
+        depth += (token == "(") - (token == ")")
+        if token == "||" and not depth:
+            return [condition]
+        if token == "&&" and not depth:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return [Expression(["(", *part, ")"]) for part in parts]
