@@ -18,7 +18,9 @@ class Format:
 
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
-HTML = Format("HTML", "html", ("text/html", "application/xhtml+xml"), (".html", ".htm", ".xhtml", ".shtml"))
+HTML = Format(
+    "HTML", "web_page", ("text/html", "application/xhtml+xml"), (".html", ".htm", ".xhtml", ".shtml")
+)
 PDF = Format("PDF", "pdf", ("application/pdf", "application/x-pdf"), (".pdf",), binary=True)
 TEXT = Format("text", "plain_text", ("text/plain",), (".txt", ".text"))
 FORMATS = (

@@ -1,5 +1,6 @@
 """From bytes to a finished `Document`."""
 
+import re
 import stat
 from importlib import import_module
 from os import PathLike
@@ -12,6 +13,8 @@ from node.documents.formats import format_of, is_hidden_or_lock
 from node.documents.language import language_of
 from node.documents.limits import MAX_DOCUMENT_BYTES, MAX_MARKUP_BYTES
 from node.documents.titles import settle_title
+
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")
 
 
 def read_file(path: str | PathLike[str]) -> Document:
@@ -65,4 +68,6 @@ def _decode(content: bytes, content_type: str | None) -> str:
     text = html_to_unicode(content_type, content)[1]
     if sum(character < "\t" for character in text[:4000]) > max(4, len(text[:4000]) // 100):
         raise UnreadableDocument("not text: binary data, or UTF-16 without a byte-order mark")
+    # Pasted text brings these along, and they would hide the markup beside them from a parser.
+    text = _TERMINAL_CODE.sub("", text).replace("\0", "").replace("\xa0", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -7,52 +7,21 @@ from urllib.parse import unquote
 
 from node.documents.characters import clean_line
 from node.documents.document import Role
-from node.documents.draft import Draft, Passage, Place
+from node.documents.draft import BODY, Draft, Passage, Place
 from node.documents.limits import MAX_TITLE_CHARACTERS
+from node.documents.title_words import (
+    INSTITUTION,
+    is_acceptable,
+    names_a_kind,
+    names_a_piece_of_work,
+    names_a_work,
+)
 
-_PLACEHOLDER = re.compile(
-    r"""
-    (?:untitled|no\ title|new|unbenannt|sans\ titre)(?:\ (?:document|page|presentation|notebook))?[\s\d-]*
-    | (?:(?:word|html|document|page|slide|presentation|notebook|your|the|my|course|insert)\ )*
-      (?:title|document|presentation|slide|page|template|name)(?:\ (?:goes\ )?here)?[\s\d]*
-    | powerpoint[\ -]\w+ | pr[äée]sentation\ powerpoint | click\ to\ (?:add|edit).*
-    | (?:microsoft\ (?:office\ )?(?:word|powerpoint)\ -\ ).*
-    | home(?:\ ?page)? | index | main | default | welcome | readme | none | null | true | false | about
-    | (?:table\ of\ )?contents | menu | navigation | skip\ to\ .* | jupyter\ notebook | r\ notebook
-    | mit\ opencourseware | (?:your\ )?(?:name|student\ id)\s?[:_].*
-    | .*\.(?:docx?|pptx?|pdf|dvi|tex|rtf|html?|md|rmd|ipynb|txt|indd|ps|odt)
-    | (?:https?://|www\.|[a-z]:\\|/)\S* | \S+@\S+ | .*(?:\{\{|\}\}|\{%|\$\{).* | \$\w+\$ | \[[^\]]*\] | <[^>]*>
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-# These head a part of a document, so they name the whole only when nothing else does.
-_SECTION = re.compile(
-    r"(?:[\divx]+[.)]? )?(?:(?:course|general|learning) )?(?:introduction|overview|description|instructions"
-    r"|objectives|goals|abstract|summary|outline|agenda|announcements|instructors?|staff|prerequisites"
-    r"|information|logistics|grading|background|setup|imports|meeting times|(?:problem|question|part) \w\b.*)\W*",
-    re.IGNORECASE,
-)
 _SITE_SEPARATOR = re.compile(r" (?:\||[-–—·•»/]|::|--) ")
-_INSTITUTION = re.compile(
-    r"(?:the )?(?:[\w.&'-]+ ){0,4}(?:university|college|institute of technology)(?: (?:of|at) [\w ,-]{2,40})?"
-    r"|(?:department|school|faculty) of [\w ,&]+",
-    re.IGNORECASE,
-)
+_PRINTED_FROM = re.compile(r"^Microsoft (?:Word|PowerPoint) - (.* .*?)(?:\.(?:docx?|pptx?))?$")
+_RUNS_ON = re.compile(r"(?:[,;:&–—-]|\b(?:and|of|to|in|for|the|on|with|an?))$", re.IGNORECASE)
 _OPENING_BLOCKS = 12
 _BODY_TEXT_CHARACTERS = 250
-
-
-def is_acceptable(title: str) -> bool:
-    return (
-        len(title) <= MAX_TITLE_CHARACTERS
-        and sum(map(str.isalpha, title)) >= 2
-        and not _PLACEHOLDER.fullmatch(title)
-    )
-
-
-def names_a_work(title: str) -> bool:
-    """Acceptable, and not the heading of a section or the name of an institution."""
-    return is_acceptable(title) and not _SECTION.fullmatch(title) and not _INSTITUTION.fullmatch(title)
 
 
 def settle_title(draft: Draft, name: str) -> str:
@@ -65,7 +34,7 @@ def settle_title(draft: Draft, name: str) -> str:
             for passage in passages:
                 if passage.place.role is not Role.TABLE_CELL:
                     passage.place = Place(Role.TITLE)
-            return title
+            return _with_piece_of_work(title, draft)
     stem = PurePosixPath(unquote(name)).stem.replace("_", " ")
     return clean_line(stem)[:MAX_TITLE_CHARACTERS] or _shorten(draft.passages[0].text)
 
@@ -73,14 +42,26 @@ def settle_title(draft: Draft, name: str) -> str:
 def join_lines(lines: list[str]) -> str:
     """One title from the lines of one, which may be a wrapped phrase or a title and its subtitle."""
     title = ""
-    for line in [line for line in lines[:6] if not _INSTITUTION.fullmatch(line)][:3]:
+    for line in [line for line in lines[:6] if not INSTITUTION.fullmatch(line)][:3]:
         if title and len(title) + len(line) > 130:
             break
         runs_on = line[0].islower() or line[0] in "(-–—&" or ":" in title
-        runs_on |= bool(re.search(r"(?:[,;&–—-]|\b(?:and|of|to|in|for|the|on|with|an?))$", title, re.I))
-        if title and ":" in title and not title.endswith(":") and ":" in line:
+        runs_on |= bool(_RUNS_ON.search(title))
+        if ":" in title[:-1] and line[0].isupper() and not _RUNS_ON.search(title):
             title += " –"
         title += ("" if not title else " " if runs_on else ": ") + line
+    return title
+
+
+def _with_piece_of_work(title: str, draft: Draft) -> str:
+    """Handouts often put the course in the largest type, and "Homework 3" on a line below."""
+    if not names_a_kind(title):
+        for passage in _opening(draft)[:3]:
+            if passage.place.role is Role.HEADING and names_a_piece_of_work(passage.text):
+                longer = _tidy(re.split(r",? due | \| ", passage.text, flags=re.IGNORECASE)[0])
+                if _letters(title) not in _letters(longer):
+                    longer = f"{title} – {longer}"
+                return longer if is_acceptable(longer) else title
     return title
 
 
@@ -92,15 +73,21 @@ def _candidates(draft: Draft) -> Iterator[tuple[str, list[Passage]]]:
     stated = join_lines([passage.text for passage in titled if is_acceptable(passage.text)])
     if is_acceptable(stated):
         yield stated, []
+    margins = [passage for passage in draft.passages[:4] if passage.place.role is Role.PAGE_HEADER]
+    for passage in opening[:2]:
+        # In plain type, but above every heading and saying what the document is.
+        if passage.place.role is Role.HEADING:
+            break
+        if passage.place == BODY and _is_numbered_title(passage.text):
+            yield passage.text, [passage]
     for passage in sorted(headings, key=lambda passage: passage.place.level):
         if names_a_work(passage.text) and not passage.text.endswith(":"):
             yield passage.text, [passage]
-    margins = [passage for passage in draft.passages[:4] if passage.place.role is Role.PAGE_HEADER]
     for passage in opening[:3] + margins:
         if passage.place.role is not Role.LIST_ITEM and _is_title_line(passage.text):
             yield passage.text, [passage] if passage in opening else []
     for value in draft.noted("dc.title", "schema.name", "og:title", "title"):
-        if is_acceptable(value):
+        if is_acceptable(value := _PRINTED_FROM.sub(r"\1", value)):
             yield value, []
     for passage in headings + opening[:1]:
         if is_acceptable(short := _shorten(passage.text)):
@@ -130,20 +117,34 @@ def _by_window_title(draft: Draft, headings: list[Passage]) -> Iterator[tuple[st
                 yield declared, [h for h in named if h.text == declared]
         for heading in named:
             if own and _letters(own[0]) in _letters(heading.text):
-                yield heading.text, [heading]
+                lines = _lines_of(heading, draft)
+                yield join_lines([line.text for line in lines]), lines
         top = [heading for heading in named if heading.place.level == 1]
         for heading in top:
             if _letters(heading.text) not in map(_letters, parts[1:]) or not own:
-                lines = [
-                    h for h in draft.passages[:40] if h.place == heading.place and h.size == heading.size
-                ]
-                yield join_lines([line.text for line in lines] or [heading.text]), lines
+                lines = _lines_of(heading, draft)
+                yield join_lines([line.text for line in lines]), lines
         if own:
             yield own[0] if re.search(" [|·•»] ", window) else " - ".join(own), draft.passages[:1]
 
 
+def _lines_of(heading: Passage, draft: Draft) -> list[Passage]:
+    """The blocks that line breaks made of one HTML heading."""
+    return [
+        line
+        for line in draft.passages[:40]
+        if (line.place, line.size) == (heading.place, heading.size) and names_a_work(line.text)
+    ] or [heading]
+
+
 def _is_title_line(text: str) -> bool:
     return names_a_work(text) and len(text) <= 120 and not text.endswith((".", ":", ",", ";", "!"))
+
+
+def _is_numbered_title(text: str) -> bool:
+    """More than a bare "Quiz 2", which says less than the headings below it."""
+    numbered = re.search(r"\d", text) and not re.search(r"\d:\d\d", text)
+    return len(text) > 20 and _is_title_line(text.rstrip(".")) and names_a_kind(text) and bool(numbered)
 
 
 def _letters(text: str) -> str:

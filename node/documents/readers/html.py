@@ -1,4 +1,4 @@
-"""HTML pages, and the HTML that Markdown is rendered to."""
+"""The body of an HTML page, or of the HTML that Markdown is rendered to."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from node.documents.document import Role, UnreadableDocument
 from node.documents.draft import BODY, MARGIN, PLAIN, Draft, Place, Style
 from node.documents.limits import MAX_NESTING
-from node.documents.readers import front_matter, html_metadata, templates
 
 _NOT_CONTENT = re.compile(
     "script|style|noscript|template|svg|canvas|iframe|object|select|button|textarea|title|audio|video|dialog"
@@ -32,9 +31,9 @@ _UNSEEN = re.compile(
 )
 _MARGIN = re.compile(r"(?:site|page)?[-_]?footer|site[-_]header|masthead")
 _BRAND = ".navbar-brand, .site-title, .site-name, .brand, .sidebar-title"
-_TAG = re.compile(
-    r"<(/?)(div|span|table|[oud]l|blockquote|section|article|center|[biu]|em|strong|font)(?=[\s>])", re.I
-)
+_TAG = re.compile(r"(?is)<script\b.*?(?:</script|\Z)|<(/?)([a-z][a-z\d-]*+)(?=[\s>])[^<>]*+(?<!/)>")
+# These have no content, or are closed by the next of their kind.
+_NEVER_NESTED = re.compile("a|area|[bh]r|col|d[dt]|h[1-6]|img|input|li|link|meta|option|p|source|t[dhr]|wbr|")
 
 
 @dataclass(slots=True)
@@ -53,20 +52,12 @@ class _Context(NamedTuple):
     heading: int = 0
 
 
-def read(source: str, draft: Draft) -> None:
-    matter, source = front_matter.split(source)
-    front_matter.write(matter, draft)
-    tree = parse(templates.expand(source, draft))
-    html_metadata.read(tree, draft)
-    for window_title in draft.noted("html.title"):
-        draft.add(window_title, MARGIN)
-    write_body(tree, draft)
-
-
 def parse(source: str) -> LexborHTMLParser:
     # HTML tree building takes time quadratic in the depth, so the depth is estimated beforehand.
     depths: dict[str, int] = {}
     for closing, tag in _TAG.findall(source):
+        if _NEVER_NESTED.fullmatch(tag.lower()):
+            continue
         depth = depths[tag.lower()] = max(0, depths.get(tag.lower(), 0) + (-1 if closing else 1))
         if depth > MAX_NESTING:
             raise UnreadableDocument(f"HTML nested more than {MAX_NESTING:,} deep")

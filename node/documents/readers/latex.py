@@ -114,7 +114,7 @@ class _Reader:
         if name in ("begin", "end"):
             environment = "".join(self.tokens.argument()).removesuffix("*")
             return self._begin(environment) if name == "begin" else self._end(environment)
-        if name == "iffalse":
+        if name in ("iffalse", "ifcase"):
             self.tokens.until("\\fi", "\\else")
         elif name in commands.ITEMS or (name == "part" and self.group.environment == "parts"):
             self._end_block()
@@ -216,7 +216,7 @@ class _Reader:
             self.group, self.groups, self.in_formula = _Group(), [], False
             self.tokens.push(self.deferred)
             self.deferred = []
-            return
+            return None
         if name in commands.MATHEMATICS or self.in_formula:
             self.in_formula = True
             self._write(" ")

@@ -33,8 +33,9 @@ ENVIRONMENT_SETTINGS = {
 SETTINGS = {
     **dict.fromkeys(
         _names(
-            "documentclass documentstyle usepackage input include includegraphics label ref eqref pageref cref"
-            " autoref cite citep citet vspace hspace pagestyle thispagestyle bibliography bibliographystyle"
+            "documentclass documentstyle usepackage input include includegraphics label ref eqref pageref"
+            " cref autoref cite citep citet vspace hspace pagestyle thispagestyle bibliography"
+            " bibliographystyle"
             " color textcolor colorbox hypersetup geometry lstset usetheme usecolortheme usetikzlibrary"
             " graphicspath pagenumbering newcounter stepcounter refstepcounter newlength theoremstyle cline"
             " linespread phantom index parbox raisebox scalebox tikzset rowcolor cellcolor setlist thanks"

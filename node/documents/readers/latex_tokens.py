@@ -8,7 +8,8 @@ from node.documents.limits import MAX_MACRO_TOKENS
 _TOKEN = re.compile(
     r"""
     %[^\n]*+(?:\n[ \t]*+(?!\n))?
-    | (?P<verbatim>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|alltt|comment)\}.*?(?:\\end\{(?P=name)\}|\Z))
+    | (?P<verbatim>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|alltt|comment)\}
+        .*?(?:\\end\{(?P=name)\}|\Z))
     | \\verb\*?(?P<bar>[^a-zA-Z\s])[^\n]{0,200}?(?P=bar)
     | \\(?:url|href)\{[^{}\n]{0,2000}+\}
     | \\[a-zA-Z@]++\*? | \\. | \#\d | \s++ | \$\$? | [^\\{}\[\]$&%\#\s~^_]++ | .

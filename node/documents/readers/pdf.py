@@ -10,9 +10,10 @@ from statistics import median_low
 import pypdfium2
 
 from node.documents.document import Role, UnreadableDocument
-from node.documents.draft import BODY, MARGIN, Draft, Place, Style
+from node.documents.draft import BODY, MARGIN, PLAIN, Draft, Place
 from node.documents.limits import MAX_PDF_PAGES, MAX_TEXT_CHARACTERS
 from node.documents.readers.pdf_lines import BROKEN_WORD, Line, lines_of
+from node.documents.readers.pdf_links import links_of
 from node.documents.readers.typography import LABEL, LIST_MARKER, mark_headings
 
 _PDFIUM = threading.Lock()  # The library must not be entered by two threads at once.
@@ -79,7 +80,7 @@ def _load(content: bytes, draft: Draft) -> list[list[Line]]:
                 characters += text_page.count_chars()
                 if characters > MAX_TEXT_CHARACTERS:
                     raise UnreadableDocument(f"too large: over {MAX_TEXT_CHARACTERS:,} characters of text")
-                pages.append(lines_of(text_page))
+                pages.append(lines_of(text_page, links_of(document, page, text_page)))
         return pages
 
 
@@ -144,13 +145,13 @@ def _write(paragraph: list[Line], known_words: set[str], draft: Draft) -> None:
     words = [word for line in paragraph for word in line.words]
     marker = None if paragraph[0].bold else LIST_MARKER.match(paragraph[0].text)
     if marker and marker[0]:
-        words[0] = (words[0][0][1:], False)
-    for (word, emphasis), (following, _) in pairwise([*words, ("", False)]):
+        words[0] = (words[0][0][1:], PLAIN)
+    for (word, style), (following, _) in pairwise([*words, ("", PLAIN)]):
         if word.endswith(BROKEN_WORD):
             word = word[:-1] + ("-" if _keeps_hyphen(word[:-1], following, known_words) else "")
         elif not (word.endswith("-") and word[:-1].isalpha() and following not in ("and", "or", "to", "und")):
             word += " "
-        draft.write(word, Style(emphasis))
+        draft.write(word, style)
     draft.end_block(Place(Role.LIST_ITEM) if marker else BODY, paragraph[0].size)
 
 

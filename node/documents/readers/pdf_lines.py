@@ -10,6 +10,8 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from node.documents.draft import Run, Style
+
 # PDFium puts one of these where it found a hyphen at a line's end, and leaves the line break out.
 BROKEN_WORD = "\x02"
 _LINE = re.compile(r"[^\r\n\x02]+\x02?")
@@ -32,8 +34,7 @@ _SYMBOL_BULLET = re.compile("^[\uf0a0-\uf0ff]$")
 
 @dataclass(slots=True)
 class Line:
-    # Each with whether it is bold or italic.
-    words: list[tuple[str, bool]]
+    words: list[Run]
     text: str
     size: float
     bold: bool
@@ -42,7 +43,7 @@ class Line:
     baseline: float
 
 
-def lines_of(text_page: Any) -> list[Line]:
+def lines_of(text_page: Any, links: dict[int, str]) -> list[Line]:
     handle = text_page.raw
     count = text_page.count_chars()
     text = text_page.get_text_range(errors="replace")
@@ -52,11 +53,11 @@ def lines_of(text_page: Any) -> list[Line]:
     lines = []
     for match in _LINE.finditer(text.replace("\ufffe", BROKEN_WORD)):
         if words := list(_WORD.finditer(match.string, match.start(), match.end())):
-            lines.append(_measure(handle, words))
+            lines.append(_measure(handle, words, links))
     return lines
 
 
-def _measure(handle: Any, words: list[re.Match[str]]) -> Line:
+def _measure(handle: Any, words: list[re.Match[str]], links: dict[int, str]) -> Line:
     name = ctypes.create_string_buffer(128)
     styled, bold_letters = [], 0
     for word in words:
@@ -64,7 +65,8 @@ def _measure(handle: Any, words: list[re.Match[str]]) -> Line:
         pdfium.FPDFText_GetFontInfo(handle, word.start(), name, len(name), None)
         bold = bool(_BOLD.search(name.value))
         bold_letters += bold * len(word[0])
-        styled.append((_repair(word[0]), bold or bool(_ITALIC.search(name.value))))
+        style = Style(bold or bool(_ITALIC.search(name.value)), link=links.get(sum(word.span()) // 2, ""))
+        styled.append((_repair(word[0]), style))
     longest = sorted(words, key=lambda word: -len(word[0]))[:3]
     size = Counter(_size(handle, word.start()) for word in longest).most_common(1)[0][0]
     return Line(

@@ -6,7 +6,7 @@ from itertools import pairwise
 from node.documents.document import Role
 from node.documents.draft import BODY, Draft, Place
 from node.documents.readers.typography import LABEL, LIST_MARKER
-from node.documents.titles import names_a_work
+from node.documents.title_words import names_a_work
 
 _RULE = re.compile(r"([=*~_#-]) ?(?:\1 ?){2,}+")
 _HASHES = re.compile(r"(#{1,6}) +(.+)")

@@ -1,15 +1,17 @@
 """reStructuredText, through docutils, with everything that reaches outside the file turned off."""
 
 import re
+from typing import Any
 
 from docutils import nodes
 from docutils.frontend import get_default_settings
 from docutils.parsers.rst import Parser
+from docutils.parsers.rst.states import Inliner
 from docutils.utils import new_document
 
 from node.documents.document import Role, UnreadableDocument
 from node.documents.draft import BODY, PLAIN, Draft, Place, Style
-from node.documents.limits import MAX_RST_CHARACTERS
+from node.documents.limits import MAX_RST_CHARACTERS, MAX_RST_PARAGRAPH_MARKS
 
 _NOT_CONTENT = (nodes.comment, nodes.system_message, nodes.substitution_definition, nodes.raw, nodes.image)
 _CODE = (nodes.literal_block, nodes.doctest_block, nodes.math_block)
@@ -29,11 +31,32 @@ def read(source: str, draft: Draft) -> None:
     settings.syntax_highlight = "none"
     tree = new_document("document", settings)
     # No transforms are run: substitutions can expand exponentially, and the rest only serves writers.
-    Parser().parse(_SPHINX_PROSE.sub(r"\1note::", source), tree)
+    Parser(inliner=_bounded_inliner()).parse(_SPHINX_PROSE.sub(r"\1note::", source), tree)
     for message in tree.parse_messages:
         if "line-length-limit" in message.astext():
             raise UnreadableDocument(f"a line is over {settings.line_length_limit:,} characters long")
     _write(tree, BODY, PLAIN, 0, draft)
+
+
+def _bounded_inliner() -> Any:
+    """Docutils takes time quadratic in a paragraph's marks, so one with very many is kept as typed."""
+    inliner: Any = Inliner()  # It finds its patterns in its own class, and cannot be subclassed.
+    parse = inliner.parse
+
+    def bounded(text: str, *context: Any) -> Any:
+        if sum(map(text.count, "*`_|")) > MAX_RST_PARAGRAPH_MARKS:
+            return [nodes.Text(text)], []
+        return parse(text, *context)
+
+    inliner.parse = bounded
+    return inliner
+
+
+def _target_of(node: nodes.Element) -> str:
+    """A link's address, which may be given under its name elsewhere in the file."""
+    if (tree := node.document) is not None and (identifier := tree.nameids.get(node.get("refname"))):
+        node = tree.ids[identifier]
+    return str(node.get("refuri", ""))
 
 
 def _write(node: nodes.Node, place: Place, style: Style, depth: int, draft: Draft) -> None:
@@ -59,7 +82,7 @@ def _write(node: nodes.Node, place: Place, style: Style, depth: int, draft: Draf
         style = Style(
             style.emphasis or isinstance(node, nodes.emphasis | nodes.strong | nodes.title_reference),
             style.code or isinstance(node, nodes.literal | nodes.math),
-            node.get("refuri", style.link),
+            _target_of(node) or style.link,
         )
         for child in node.children:
             _write(child, place, style, depth + isinstance(node, nodes.section), draft)

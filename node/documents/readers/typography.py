@@ -5,13 +5,14 @@ from collections import Counter
 
 from node.documents.document import Role
 from node.documents.draft import BODY, Draft, Passage, Place
-from node.documents.titles import names_a_work
+from node.documents.title_words import names_a_work
 
 LIST_MARKER = re.compile(r"[•◦▪■□●○‣∙·➢►✓❖]\s*|[-*–+o]\s+|(?=\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]\s)")
 LABEL = re.compile(r"[A-ZÀ-Þ][\w ()/&'’.-]{1,30}:(?:\s|$)")
 _LARGER = 1.12
 _HEADING_CHARACTERS = 130
 _TITLE_WITHIN_BLOCKS = 14
+_SENTENCE = re.compile(r"\S+(?: [a-z]\S*){4}.*[.!]")
 _WORD = re.compile(r"[^\W\d_]{3}|[A-Z]{2}")
 
 
@@ -53,7 +54,10 @@ def _mark_title(draft: Draft, body_size: float) -> None:
     fit = [
         passage
         for passage in opening
-        if _stands_out(passage, body_size) and names_a_work(passage.text) and not passage.text.endswith(":")
+        if _stands_out(passage, body_size)
+        and names_a_work(passage.text)
+        and not passage.text.endswith(":")
+        and not _SENTENCE.fullmatch(passage.text)
     ]
     if not fit:
         return

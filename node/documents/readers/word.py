@@ -24,6 +24,8 @@ _SKIPPED = (
     qn("w:moveFrom"),
 )
 _DEFAULT_HALF_POINTS = 22
+_LINK_FIELD = re.compile(r' *HYPERLINK +"([^"]+)"')
+_FIELD_CHARACTERS = 2_000
 
 
 def read(content: bytes, draft: Draft) -> None:
@@ -88,13 +90,16 @@ class _Story:
     def _write_paragraph(self, paragraph: Any, around: Place) -> None:
         styles = self._lineage(_setting([paragraph], "pPr", "pStyle") or "Normal")
         place = _place_of(paragraph, styles) if around == BODY else around
-        size = 0.0
+        size, field = 0.0, ""
         for run in _find(paragraph, _RUN):
             sources = [run, *self._lineage(_setting([run], "rPr", "rStyle")), *styles]
             if _is_on(_setting(sources, "rPr", "vanish")):
                 continue
             emphasis = any(_is_on(_setting(sources, "rPr", name)) for name in "bi")
-            style = Style(emphasis, link=self._link_of(run))
+            # Pasted links are often fields: an instruction in some runs, then the text, then an end mark.
+            ended = any(mark.get(qn("w:fldCharType")) == "end" for mark in run.iterchildren(qn("w:fldChar")))
+            field = "" if ended else (field + run.findtext(qn("w:instrText"), ""))[:_FIELD_CHARACTERS]
+            style = Style(emphasis, link=self._link_of(run, field))
             for child in run:
                 if child.tag in _BREAKS:
                     self.draft.end_block(place, size)
@@ -116,8 +121,10 @@ class _Story:
             style_id = None if parent is None else parent.get(_VALUE)
         return styles
 
-    def _link_of(self, run: Any) -> str:
+    def _link_of(self, run: Any, field: str) -> str:
         parent = run.getparent()
+        if address := _LINK_FIELD.match(parent.get(qn("w:instr"), field)):
+            return address[1]
         relation = self.part.rels.get(parent.get(qn("r:id"))) if parent.tag == _HYPERLINK else None
         return str(relation.target_ref) if relation and relation.is_external else ""
 
