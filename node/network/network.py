@@ -1,29 +1,94 @@
-"""The node's place in the network."""
+"""The node's place in the network: puts the parts together, and is all that other stages use."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
 
 from aiohttp import web
 
 from node.catalog.audience import Audience
+from node.catalog.store import Catalog, CatalogError
 from node.home import Home
+from node.network.calls import Call, Caller
+from node.network.directory import Directory
+from node.network.keys import node_key, now_ms
+from node.network.memory import Memory
 from node.network.peer import Mirror, Peer, PeerFailure, Reply, UntrustedRequest
-from node.settings import Settings
+from node.network.roster import Roster
+from node.network.seeds import fetch_card, seed_url
+from node.network.transport import open_transport
+from node.network.trust import check_place, host_of
+from node.network.verifier import Verifier
+from node.settings import Settings, is_loopback
+from node.sources.addresses import operator_zones
+from protocols.errors import ProtocolError
+from protocols.peer.cards import check_url
+from protocols.peer.requests import SIGNATURE, Content, checked_claim
 from protocols.peer.summary import Summary
 
+if TYPE_CHECKING:
+    from node.network.discovery import Announcement
+
 __all__ = ["Network", "PeerFailure", "Reply", "UntrustedRequest"]
+
+_RENEWAL_MS = 24 * 3600 * 1000
+_SAVE_SECONDS = 1
+_UPKEEP_SECONDS = 600
+_MEETING_SECONDS = 6
+_MEETING_PAUSES = (0.3, 1, 3, 0)
+
+log = logging.getLogger(__name__)
 
 
 class Network:
     def __init__(self, home: Home, settings: Settings, url: str) -> None:
-        self.id = url
+        for given in settings.peers:
+            seed_url(given)
+        self._home, self._settings, self._url = home, settings, url
+        self._catalog = Catalog.open(home)
+        self.directory = Directory(self._catalog, settings, node_key(home), url)
+        self.id = self.directory.key.id
+        self._prefix = unquote(urlsplit(url).path)
+        self._verifier = Verifier(self.directory)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._discovery: asyncio.Task[None] | None = None
 
-    @asynccontextmanager
+    @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator["Network"]:
-        yield self
+        async with open_transport(self.directory.zones) as self._transport:
+            self.roster = Roster(self.directory, self._transport, dict.fromkeys(self._settings.peers))
+            self._caller = Caller(self.directory, self.roster, self._transport)
+            try:
+                await self.reload()
+                self._start(self.roster.gossip.run())
+                self._start(self._keep_up())
+                yield self
+            finally:
+                for task in self._tasks:
+                    task.cancel()
+                await asyncio.gather(self.roster.stop(), *self._tasks, return_exceptions=True)
+                for node_id in self.directory.contacts:
+                    self.directory.touch(node_id)
+                await self._save()
+
+    async def reload(self) -> None:
+        """Takes in what a command has stored: a membership, a removal or a block."""
+        before = self.directory.card
+        await self._find_zones(seconds=0.5 if not self._tasks else 5)
+        self.directory.recall()
+        if self._settings.mdns and (not self._discovery or self.directory.card != before):
+            from node.network.discovery import Announcement, discover
+
+            if self._discovery:
+                self._discovery.cancel()
+            own = Announcement.of(self.directory.card)
+            self._discovery = self._start(discover(self._settings.host, own, self._meet))
 
     def peers(self) -> list[Peer]:
-        return []
+        return self.roster.peers()
 
     async def request(
         self,
@@ -32,18 +97,34 @@ class Network:
         path: str,
         *,
         viewer: Audience,
-        params: Mapping[str, str] | None = None,
+        params: Mapping[str, str] | Iterable[tuple[str, str]] | None = None,
         body: bytes | None = None,
         headers: Mapping[str, str] | None = None,
         max_bytes: int,
+        on_bytes: Callable[[int], None] | None = None,
     ) -> Reply:
-        raise PeerFailure("it is no longer a peer")
+        """`on_bytes` is told the size of each chunk of the reply. What it raises ends the request."""
+        pairs = params.items() if isinstance(params, Mapping) else params or ()
+        query = [(name, str(value)) for name, value in pairs]
+        call = Call(method, path, viewer, max_bytes, query, body, headers or {}, on_bytes)
+        return await self._caller.call(peer, call)
 
     def report_timeout(self, peer: Peer) -> None:
-        pass
+        """The asker chose the deadline, so only a probe can tell whether the peer is down."""
+        with contextlib.suppress(PeerFailure):
+            self.roster.liveness(peer.id).suspect()
 
     async def audience_of(self, request: web.Request) -> Audience | None:
-        return None
+        if (header := request.headers.get(SIGNATURE)) is None:
+            return None
+        path = request.path
+        if path.startswith(f"{self._prefix}/") and request.match_info.route.resource:
+            path = path.removeprefix(self._prefix)
+        content = Content(request.method, path, request.query.items(), await request.read())
+        try:
+            return self._verifier.audience_of(checked_claim(header, content))
+        except ProtocolError as refusal:
+            raise UntrustedRequest(str(refusal)) from None
 
     def summary(self, peer: Peer, viewer: Audience) -> Summary | None:
         return None
@@ -54,6 +135,73 @@ class Network:
     async def summary_holds(self, peer: Peer, viewer: Audience, summary: Summary) -> bool:
         return await self.current_summary(peer, viewer) == summary
 
-    @asynccontextmanager
+    @contextlib.asynccontextmanager
     async def mirror(self, peer: Peer, viewer: Audience) -> AsyncIterator[Mirror | None]:
         yield None
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            log.error("a part of the network service has failed", exc_info=task.exception())
+
+    async def _find_zones(self, seconds: float) -> None:
+        """Behind a proxy the node is bound to loopback, but that gives no peer a way to it."""
+        with self._catalog.read() as reading:
+            joined = Memory(reading).joined
+        host = self._settings.host
+        urls = [self._url, *([joined.at] if joined else ())]
+        urls += [] if is_loopback(host) else [f"//[{host}]" if ":" in host else f"//{host}"]
+
+        async def add(url: str) -> None:
+            self.directory.zones |= await operator_zones(url)
+
+        await asyncio.wait([self._start(add(url)) for url in urls], timeout=seconds)
+
+    async def _keep_up(self) -> None:
+        directory = self.directory
+        while True:
+            try:
+                await asyncio.wait_for(directory.unsaved.wait(), _UPKEEP_SECONDS)
+            except TimeoutError:
+                await self._find_zones(seconds=0)  # a name may not have resolved at the start
+            if now_ms() - directory.card.issued > _RENEWAL_MS:
+                directory.issue_card(directory.card.issued)
+            if directory.unsaved.is_set() and not await self._save():
+                await asyncio.sleep(_UPKEEP_SECONDS)
+            await asyncio.sleep(_SAVE_SECONDS)
+
+    async def _save(self) -> bool:
+        try:
+            await self.directory.save()
+        except CatalogError as error:
+            log.warning("cannot store the list of peers: %s", error)
+            self.directory.unsaved.set()
+            return False
+        return True
+
+    async def _meet(self, heard: "Announcement") -> None:
+        """An announcement is unsigned, so it only says where to ask for a card."""
+        trust = self.directory.trust
+        try:
+            check_url(heard.url)
+            check_place(heard.url, self.directory.zones)
+        except ProtocolError:
+            return
+        neighbour = not trust.reachable and is_loopback(host_of(heard.url))
+        if not (neighbour or trust.open or heard.founder == trust.membership.founder):
+            return
+        for pause in _MEETING_PAUSES:
+            try:
+                async with asyncio.timeout(_MEETING_SECONDS):
+                    self.directory.admit(await fetch_card(self._transport, heard.url))
+                return
+            except ProtocolError:
+                return
+            except (PeerFailure, TimeoutError):
+                await asyncio.sleep(pause)

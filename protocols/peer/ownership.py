@@ -1,0 +1,33 @@
+"""Which triples a node may contribute."""
+
+import re
+
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
+
+from protocols.namespaces import SKOS
+
+_FOLDERS = "resources|courses|people|annotations"
+_OWN = re.compile(f"/(?:#node$|(?:{_FOLDERS})/)")
+_WITHIN = re.compile(f"/(?:{_FOLDERS})(?:/|$)")
+_LABEL = NamedNode(SKOS + "prefLabel")
+_TOPIC = re.compile(r"https?://[a-z-]+\.wikipedia\.org/wiki/")
+
+
+def owns(base: str, iri: str) -> bool:
+    """Only the places where a node makes IRIs count, since another node's base may lie below its own."""
+    return iri.startswith(base) and _OWN.match(iri, len(base)) is not None
+
+
+def clash(base: str, other: str) -> bool:
+    """Whether some IRI would belong to both."""
+    short, long = sorted((base, other), key=len)
+    return short == long or (long.startswith(short) and _WITHIN.match(long, len(short)) is not None)
+
+
+def admits(base: str, triple: Triple | Quad) -> bool:
+    subject, value = triple.subject, triple.object
+    if not isinstance(subject, NamedNode) or isinstance(value, BlankNode | Triple):
+        return False
+    return owns(base, subject.value) or (
+        triple.predicate == _LABEL and isinstance(value, Literal) and bool(_TOPIC.match(subject.value))
+    )
