@@ -32,7 +32,7 @@ def read(content: bytes, draft: Draft) -> None:
     document = docx.Document(office.open_package(content, "DOCX"))
     for relation in document.part.package.rels.values():
         if relation.reltype == RELATIONSHIP_TYPE.CORE_PROPERTIES:
-            office.note_properties(relation.target_part.element, draft)  # type: ignore[attr-defined]
+            office.note_properties(relation.target_part.element, draft)
     styles = {
         style.get(qn("w:styleId")): style for style in document.styles.element.iterchildren(qn("w:style"))
     }

@@ -12,22 +12,6 @@ from node.documents import UnreadableDocument, limits, read_document
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "institutions"
 COMMON = ["the and ", "Tides", "\n\n", "1.", *" \n\te\u0301ﬁ\xa0\xad😀:-"]
-    "the and ",
-    "Tides",
-    " ",
-    "\n",
-    "\n\n",
-    "\t",
-    "e",
-    "\u0301",
-    "ﬁ",
-    "\xa0",
-    "\xad",
-    "😀",
-    ":",
-    "1.",
-    "-",
-]
 MARKDOWN = "#|# |**|*|`|```|[|](u)|---|> |{{|}}|{%|%}|title: |<b>|<td>|&#0;"
 PIECES = {
     "html": "<p>|<b>|</b>|<h1>|</h1>|<title>|</title>|<a href=u>|</a>|<table><tr>|<td>|<pre>|<li>|<code>"
