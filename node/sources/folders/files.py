@@ -1,0 +1,90 @@
+"""One file of a source: where it is, whether it has changed, and what it holds."""
+
+import hashlib
+import os
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from node.catalog.entry import Source, SourceKind
+from node.documents import MAX_DOCUMENT_BYTES
+from node.sources.folders.locators import path_of
+
+
+class Sighting(NamedTuple):
+    """A file as a scan saw it. One that is too large to read has no digest."""
+
+    locator: str
+    stamp: str
+    digest: str
+
+
+def path_in(source: Source, locator: str = "") -> Path:
+    top = Path(path_of(source.location))
+    return top / path_of(locator) if source.kind is SourceKind.FOLDER else top
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_ctime_ns:x}@{status.st_ino:x}"
+
+
+def same_state(stamp: str, other: str) -> bool:
+    """Leaves out the inode, which some network drives number anew at each mount."""
+    return stamp == other or stamp.partition("@")[0] == other.partition("@")[0]
+
+
+def inode_of(stamp: str) -> str:
+    return stamp.partition("@")[2]
+
+
+def same_inode(stamp: str, other: str) -> bool:
+    return inode_of(stamp) == inode_of(other)
+
+
+def modified_at(stamp: str) -> float:
+    return int(stamp.split(".")[1], 16) / 1e9
+
+
+def distrusted(stamp: str) -> str:
+    """A stamp that makes the next scan read the file again."""
+    return "?" + stamp
+
+
+def trusted(stamp: str) -> str:
+    return stamp.removeprefix("?")
+
+
+def stamp_now(source: Source, locator: str) -> str | None:
+    """None if no regular file is there."""
+    try:
+        status = path_in(source, locator).lstat()
+    except OSError:
+        return None
+    return stamp_of(status) if stat.S_ISREG(status.st_mode) else None
+
+
+def is_as_sighted(source: Source, file: Sighting) -> bool:
+    return same_state(stamp_now(source, file.locator) or "", trusted(file.stamp))
+
+
+def readable_name(locator: str) -> str:
+    """The file's name as a title may show it."""
+    return os.fsencode(path_of(locator.rpartition("/")[2])).decode(errors="replace")
+
+
+def sight(source: Source, locator: str) -> Sighting | None:
+    """None if the file changed while it was read. Raises OSError."""
+    path = path_in(source, locator)
+    # The walk followed no link, but one may have been put in its way since.
+    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode) or path.parent.resolve() != path.parent:
+            return None
+        readable = status.st_size <= MAX_DOCUMENT_BYTES
+        digest = hashlib.file_digest(file, "sha256").hexdigest() if readable else ""
+        steady = stamp_of(os.fstat(file.fileno())) == stamp_of(status)
+    return Sighting(locator, stamp_of(status), digest) if steady else None
+
+
+def cause_of(error: OSError) -> str:
+    return f"cannot be opened: {(error.strerror or 'unknown cause').lower()}"

@@ -1,0 +1,119 @@
+"""Lists the documents of a source, without following a link or entering another source."""
+
+import os
+import stat
+from collections.abc import Iterable, Set
+
+from node.catalog.entry import Source, SourceKind
+from node.documents import is_document_name, is_hidden_or_lock
+from node.sources.folders.files import cause_of, path_in, stamp_of
+from node.sources.folders.locators import locator_of, path_of
+from node.sources.patterns import Patterns
+
+_HIDDEN_INITIALS = ".~_"  # asking about every name would take a tenth of a rescan
+
+
+def ancestry(locator: str) -> Iterable[str]:
+    """The locator, and those of the folders around it up to "", the top."""
+    while locator:
+        yield locator
+        locator = locator.rpartition("/")[0]
+    yield ""
+
+
+class Walk:
+    def __init__(self, source: Source, foreign: Set[str]) -> None:
+        """`foreign` are the locators of what is not this source's: inner sources, and the node's home."""
+        self.stamps: dict[str, str] = {}
+        self.unreadable: dict[str, str] = {}  # with the cause
+        self.mounts: set[str] = set()
+        self.passed_over = 0
+        self._source = source
+        self._top = str(path_in(source))
+        self._patterns = Patterns(source)
+        self._foreign = foreign
+
+    def admits(self, locator: str, *, folder: bool = False) -> bool:
+        """Whether the rules let a walk from the top get there."""
+        if self._source.kind is SourceKind.FILE:
+            return True
+        _, *around = ancestry(locator)
+        return all(self._admits(part, True) for part in around if part) and self._admits(locator, folder)
+
+    def _admits(self, locator: str, folder: bool) -> bool:
+        name = locator.rpartition("/")[2]
+        if locator in self._foreign or (name[0] in _HIDDEN_INITIALS and is_hidden_or_lock(name)):
+            return False
+        return not self._patterns.excludes(locator + "/") if folder else self._patterns.takes(locator)
+
+    def cover(self, parts: Iterable[str]) -> None:
+        if self._source.kind is SourceKind.FILE:
+            self._single_file()
+            return
+        try:
+            os.scandir(self._top).close()
+        except OSError as error:
+            self.unreadable[""] = cause_of(error)
+            return
+        if os.path.realpath(self._top) != self._top:
+            self.unreadable[""] = "has become a link; index the folder that it leads to"
+            return
+        for part in parts:
+            self._part(part)
+
+    def _single_file(self) -> None:
+        path = path_in(self._source)
+        try:
+            if stat.S_ISREG((status := path.lstat()).st_mode):
+                self.stamps[locator_of(path.name)] = stamp_of(status)
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError) or not path.parent.is_dir():
+                self.unreadable[""] = cause_of(error)
+
+    def _part(self, locator: str) -> None:
+        path = path_in(self._source, locator)
+        try:
+            status = path.lstat()
+            if path.parent.resolve() != path.parent:
+                return
+            if stat.S_ISDIR(status.st_mode):
+                if not locator or self.admits(locator, folder=True):
+                    self._descend(locator, path.parent.stat().st_dev)
+            elif stat.S_ISREG(status.st_mode) and is_document_name(locator) and self.admits(locator):
+                self.stamps[locator] = stamp_of(status)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            self.unreadable[locator] = cause_of(error)
+
+    def _descend(self, start: str, outer_device: int) -> None:
+        waiting = [(start, outer_device)]
+        while waiting:
+            folder, outer_device = waiting.pop()
+            path = f"{self._top}/{path_of(folder)}"
+            try:
+                if (device := os.lstat(path).st_dev) != outer_device:
+                    self.mounts.add(folder)
+                with os.scandir(path) as items:
+                    waiting += [(inner, device) for inner in self._list(folder, items)]
+            except OSError as error:
+                self.unreadable[folder] = cause_of(error)
+
+    def _list(self, folder: str, items: Iterable[os.DirEntry[str]]) -> Iterable[str]:
+        """Notes the files, and yields the folders."""
+        prefix = folder and folder + "/"
+        for item in items:
+            locator = prefix + locator_of(item.name)
+            try:
+                if item.is_dir(follow_symlinks=False):
+                    if self._admits(locator, True):
+                        yield locator
+                elif self._admits(locator, False):
+                    if item.is_file(follow_symlinks=False) and is_document_name(item.name):
+                        self.stamps[locator] = stamp_of(item.stat(follow_symlinks=False))
+                    else:
+                        self.passed_over += 1
+            except FileNotFoundError:
+                pass
+            except OSError as error:
+                self.unreadable[locator] = cause_of(error)

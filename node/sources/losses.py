@@ -1,0 +1,23 @@
+"""Tells an ordinary clear-out from a loss that is more likely an accident."""
+
+from itertools import islice
+
+from node.catalog.reading import Reading
+
+FEW = 5
+LARGE_SHARE = 3  # one part in so many
+
+
+def is_large_loss(catalog: Reading, source_id: str, missing: int) -> bool:
+    if missing <= FEW:
+        return False
+    present = (head for head in catalog.heads(source_id) if not head.gone and not head.withdrawn)
+    return sum(1 for _ in islice(present, missing * LARGE_SHARE)) < missing * LARGE_SHARE
+
+
+def awaiting_operator(missing: int) -> str:
+    documents = "1 document is" if missing == 1 else f"{missing:,} documents are"
+    return (
+        f"{documents} missing, and nothing was withdrawn; "
+        "if that is no accident, index it again with --withdraw-missing"
+    )

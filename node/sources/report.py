@@ -1,0 +1,54 @@
+"""What indexing one source did, and how far it has come."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Failure(NamedTuple):
+    place: str  # a path or a URL
+    cause: str
+
+
+@dataclass
+class Report:
+    """It is filled in as the work goes on, so another thread can show progress from it."""
+
+    location: str
+    activity: str = "Looking"
+    done: int = 0
+    total: int = 0
+    new: int = 0
+    changed: int = 0
+    moved: set[str] = field(default_factory=set)  # ids
+    unchanged: int = 0
+    copies: set[str] = field(default_factory=set)  # locators
+    gone: int = 0
+    withheld: int = 0  # withdrawn by the operator, and still at the source
+    passed_over: int = 0  # of other formats, or not teaching material
+    failures: list[Failure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def begin(self, activity: str, total: int) -> None:
+        self.activity, self.done, self.total = activity, 0, total
+
+    def fail(self, place: str, cause: str) -> None:
+        self.failures.append(Failure(place, cause))
+
+    @property
+    def eventful(self) -> bool:
+        return bool(self.new or self.changed or self.moved or self.gone)
+
+    @property
+    def summary(self) -> str:
+        counts = {
+            "new": self.new,
+            "changed": self.changed,
+            "moved": len(self.moved),
+            "unchanged": self.unchanged,
+            "copy" if len(self.copies) == 1 else "copies": len(self.copies),
+            "gone": self.gone,
+            "withdrawn earlier": self.withheld,
+            "passed over": self.passed_over,
+            "failed": len(self.failures),
+        }
+        return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "no documents"
