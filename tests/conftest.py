@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from node.catalog.store import Catalog
+from node.home import Home
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("long", deadline=None, max_examples=20_000)
 settings.load_profile("quick")
@@ -22,3 +25,11 @@ def shared():
 def _own_home(tmp_path_factory, monkeypatch):
     """No test touches the data folder of whoever runs it."""
     monkeypatch.setenv("EDUMESH_HOME", str(tmp_path_factory.getbasetemp() / "default-home"))
+
+
+@pytest.fixture
+def home(tmp_path):
+    """A node's data folder that does not exist yet."""
+    home = Home(tmp_path / "home")
+    yield home
+    Catalog.close_if_open(home)

@@ -13,7 +13,9 @@ from node.catalog.entry import Decision, Entry, Erasure
 from node.errors import EdumeshError
 from protocols.record import Assertion, Field
 
-_WORD = re.compile(r"[^\W\d_]{2,}")  # initials come and go, so they do not count
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # in these scripts each character counts as a word
+# Initials come and go, so they do not count.
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W\d_{_UNSPACED}][\u0300-\u036f]*){{2,}}")
 _HONORIFICS = frozenset({"dr", "prof", "professor", "mr", "mrs", "ms", "phd"})
 _PEOPLE = (Field.INSTRUCTOR, Field.AUTHOR)
 _ADDRESSES = (Field.TOPIC, Field.LOCATION, Field.SOURCE, Field.LICENCE)

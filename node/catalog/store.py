@@ -97,14 +97,17 @@ class Catalog:
             self._use.close()
 
     @classmethod
+    def close_if_open(cls, home: Home) -> None:
+        if opened := cls._opened.get(home.catalog.resolve()):
+            opened.close()
+
+    @classmethod
     @contextmanager
     def alone(cls, home: Home) -> Iterator[None]:
         """Keeps other processes from opening the catalog, so that its file can be replaced."""
-        folder = home.catalog.resolve()
-        if opened := cls._opened.get(folder):
-            opened.close()
+        cls.close_if_open(home)
         try:
-            lock = _lock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock = _lock(home.catalog.resolve(), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise CatalogInUse(
                 f"{home.root}: a node or a command is using the catalog; stop it first"

@@ -8,7 +8,7 @@ from protocols.record import Record
 
 
 def shown_record(catalog: Reading, audience: Audience, record_id: str) -> Record:
-    """A hidden id answers like one that never existed. Only those who saw a record learn of its withdrawal."""
+    """A hidden id answers like one that never existed. Only those who saw a record learn that it is gone."""
     view = catalog.view(audience)
     if record := view.record(record_id):
         return record

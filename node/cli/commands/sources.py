@@ -35,9 +35,7 @@ def command(in_full: bool, format_: str, home: Home) -> None:
     if not reports:
         say("There are no sources yet. `edumesh index FOLDER` adds one.")
     elif not reachable:
-        say(
-            "Only this machine reaches the node so far, and it sees every record. The above applies to others."
-        )
+        say("So far only this machine reaches the node, and it sees every record.")
 
 
 def _report(catalog: "Reading", source: "Source") -> dict[str, Any]:
