@@ -49,11 +49,11 @@ def as_iri(text: str) -> str | None:
     """The text as an absolute IRI, escaped as a browser would. A local path or a script is none."""
     if not _ABSOLUTE.match(text):
         return None
-    if _is_iri(text):
+    if is_iri(text):
         return text
     address, mark, fragment = _LONE_PERCENT.sub("%25", writable(text)).partition("#")
     escaped = mark.join(quote(part, safe="%/:?@!$&'()*+,;=") for part in (address, fragment))
-    return escaped if _is_iri(escaped) else None
+    return escaped if is_iri(escaped) else None
 
 
 def as_url(text: str | None) -> str | None:
@@ -106,7 +106,7 @@ class Values(dict[Field, list[Assertion]]):
         return ": ".join(self.all(Field.COURSE_NUMBER, Field.COURSE_TITLE))
 
 
-def _is_iri(text: str) -> bool:
+def is_iri(text: str) -> bool:
     try:
         NamedNode(text)
     except ValueError:

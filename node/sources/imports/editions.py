@@ -1,0 +1,67 @@
+"""Lets a newer package of a course take the place of the older one, under whatever name it comes."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from node.catalog.entry import Entry, Source
+from node.catalog.writing import Writing
+from node.sources.imports import ledger, storing
+from node.sources.imports.incoming import Course, Incoming
+from protocols.record import Field, Origin
+
+
+def succeed(catalog: Writing, source: Source, course: Course) -> Source | None:
+    """Moves an older package's records, and its sharing, to the new source. Gives the older source."""
+    courses, older = ledger.courses(catalog), None
+    if not catalog.source(source.id):
+        known = ((other, courses.get(other.id)) for other in catalog.sources())
+        older = next((other for other, theirs in known if theirs and _is_same(course, theirs)), None)
+    if older:
+        catalog.move_source(older, source.location)
+        courses.delete(older.id)
+    catalog.add_source(source)
+    courses.put(source.id, course)
+    return older
+
+
+def realign(catalog: Writing, source: Source, items: Iterable[Incoming]) -> int:
+    """Withdraws the items that the package no longer has, and gives their number.
+
+    Some platforms make up new identifiers for each export. An item that is still there by its content, or
+    by its title, keeps its record.
+    """
+    wanted = {incoming.locator: incoming for incoming in items}
+    entries = list(catalog.entries(source.id))
+    for_grabs = wanted.keys() - {entry.locator for entry in entries}
+    by_mark: dict[str, list[str]] = {}
+    for locator in sorted(for_grabs, reverse=True):
+        for mark in _marks(wanted[locator]):
+            by_mark.setdefault(mark, []).append(locator)
+    withdrawn = 0
+    for entry in entries:
+        if entry.locator in wanted:
+            continue
+        successors = (locator for mark in _marks(entry) for locator in reversed(by_mark.get(mark, [])))
+        if locator := next(filter(for_grabs.__contains__, successors), ""):
+            for_grabs.remove(locator)
+            catalog.put(replace(entry, locator=locator))
+        elif not entry.gone and not entry.withdrawn:
+            storing.withdraw(catalog, entry)
+            withdrawn += 1
+    return withdrawn
+
+
+def _marks(item: Entry | Incoming) -> list[str]:
+    titles = (a.value for a in item.assertions if a.field is Field.TITLE and a.origin is Origin.HARVESTED)
+    return [item.digest, *titles]
+
+
+def _is_same(new: Course, old: Course) -> bool:
+    """Authoring tools give many packages one identifier, and many courses share a title, so neither will do."""
+    if new.certain and old.certain:
+        return new.identifier == old.identifier
+    same_items = 2 * len(new.items & old.items) > max(len(new.items), len(old.items), 1)
+    return (bool(new.identifier) and new.identifier == old.identifier) + (
+        new.title == old.title
+    ) + same_items >= 2

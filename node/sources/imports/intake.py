@@ -1,0 +1,123 @@
+"""Describes and stores a spool of incoming records, a batch at a time."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from node.catalog.entry import Source
+from node.catalog.store import Catalog
+from node.describe.description import WORKER_MEMORY_MB, WORKER_SECONDS, Describer
+from node.errors import EXPECTED, EdumeshError
+from node.home import Home
+from node.settings import Settings
+from node.sources.imports import storing
+from node.sources.imports.enriching import enrich_from_document, enrich_records
+from node.sources.imports.incoming import Findings, Incoming, read_spool
+from node.sources.imports.outcome import UNCHANGED, Outcome
+from node.sources.imports.reading import SPOOL
+from node.sources.imports.storing import Described
+from node.workers.pool import WorkerPool
+from protocols.record import Field, first_value
+
+READ_SECONDS = 3600
+
+_MOST_WORKERS = 2  # each holds the vocabulary and the models
+_BATCH_RECORDS = 1000
+_BATCH_DOCUMENTS = 16  # their texts are held until the batch is stored
+_JOB_RECORDS = 250
+
+
+class Intake:
+    def __init__(self, catalog: Catalog, pool: WorkerPool, describer: Describer) -> None:
+        self.catalog = catalog
+        self._pool = pool
+        self._describer = describer
+        self._version = describer.version
+
+    async def read(self, reader: Callable[..., Findings], *arguments: Any, outcome: Outcome) -> Findings:
+        try:
+            findings = await self._pool.run(reader, *arguments, seconds=READ_SECONDS)
+        except (*EXPECTED, OSError):
+            raise
+        except Exception as error:  # a fault of ours in one file must not stop the others
+            raise EdumeshError(f"could not be read: {type(error).__name__}: {error}") from error
+        outcome.warn(*findings.warnings)
+        outcome.faults += findings.faults
+        return findings
+
+    async def take(
+        self, source: Source, scratch: Path, findings: Findings, outcome: Outcome, from_node: bool = False
+    ) -> None:
+        batches = read_spool(scratch / SPOOL, _BATCH_DOCUMENTS if findings.course else _BATCH_RECORDS)
+        while batch := await asyncio.to_thread(next, batches, None):
+            if from_node:
+                batch = [
+                    replace(incoming, from_node=incoming.verbatim or incoming.from_node) for incoming in batch
+                ]
+            if changed := await asyncio.to_thread(self._changed, source, batch, outcome):
+                await asyncio.to_thread(self._store, source, await self._described(changed, outcome), outcome)
+
+    def _changed(self, source: Source, batch: list[Incoming], outcome: Outcome) -> list[Incoming]:
+        changed = []
+        with self.catalog.read() as catalog:
+            for incoming in {
+                incoming.locator: incoming for incoming in batch
+            }.values():  # the last one counts
+                entry = storing.held_entry(catalog, source, incoming)
+                outcome.hidden += incoming.hidden
+                if entry and entry.source != source.id and not entry.withdrawn:
+                    other = catalog.source_of(entry).location
+                    outcome.notes[
+                        f"some of these records came from {other} first, and are shared as it is"
+                    ] = None
+                if not storing.is_current(catalog, entry, incoming, self._version):
+                    changed.append(incoming)
+                elif not incoming.deleted:
+                    outcome.counts[UNCHANGED] += 1
+        return changed
+
+    async def _described(self, records: list[Incoming], outcome: Outcome) -> list[Described]:
+        plain = [incoming for incoming in records if not incoming.deleted and not incoming.document]
+        jobs = [self._from_document(incoming, outcome) for incoming in records if incoming.document]
+        jobs += [self._from_words(plain[at : at + _JOB_RECORDS]) for at in range(0, len(plain), _JOB_RECORDS)]
+        described = await asyncio.gather(*jobs)
+        return [
+            *chain.from_iterable(described),
+            *(Described(incoming) for incoming in records if incoming.deleted),
+        ]
+
+    async def _from_words(self, records: list[Incoming]) -> list[Described]:
+        seconds = WORKER_SECONDS + len(records)
+        enriched = await self._pool.run(enrich_records, records, self._describer, seconds=seconds)
+        return [
+            Described(incoming, *more, self._version)
+            for incoming, more in zip(records, enriched, strict=True)
+        ]
+
+    async def _from_document(self, incoming: Incoming, outcome: Outcome) -> list[Described]:
+        assert incoming.document
+        try:
+            more = await self._pool.run(
+                enrich_from_document, incoming, self._describer, seconds=WORKER_SECONDS
+            )
+        except Exception as error:  # whatever is wrong with one document, its item and the others still count
+            title = first_value(incoming.assertions, Field.TITLE)
+            outcome.warn(f"{title or incoming.document.name}: {error}")
+            return await self._from_words([incoming]) if title else []
+        return [Described(incoming, *more, self._version)]
+
+    def _store(self, source: Source, batch: list[Described], outcome: Outcome) -> None:
+        with self.catalog.write() as catalog:
+            results = [storing.store(catalog, source, described) for described in batch]
+        outcome.counts.update(results)
+
+
+@asynccontextmanager
+async def open_intake(home: Home, settings: Settings) -> AsyncIterator[Intake]:
+    async with WorkerPool(min(settings.worker_count, _MOST_WORKERS), memory_mb=WORKER_MEMORY_MB) as pool:
+        yield await asyncio.to_thread(Intake, Catalog.open(home), pool, Describer(home, settings.levels))

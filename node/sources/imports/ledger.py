@@ -1,0 +1,43 @@
+"""What imports remember from one run to the next. It is kept in the catalog, and so in its backups."""
+
+from msgspec import Struct
+
+from node.catalog.reading import Reading
+from node.catalog.tables import Table
+from node.sources.imports.incoming import Course
+
+
+class Harvest(Struct, frozen=True, omit_defaults=True):
+    """One list of one repository, and how far it has been taken in."""
+
+    url: str
+    set: str = ""
+    prefix: str = ""
+    window: dict[str, str] = {}  # `from` and `until`, where the operator's URL has them
+    since: str = ""  # the repository's clock when the last complete harvest began
+    token: str = ""  # where an unfinished harvest goes on
+    began: str = ""  # the repository's clock when that one began
+    every_seconds: float = 0
+    due: float = 0  # in seconds of the epoch
+
+    @property
+    def key(self) -> str:
+        return " ".join([self.url, self.set, *(f"{name}={day}" for name, day in sorted(self.window.items()))])
+
+
+def harvests(catalog: Reading) -> Table[Harvest]:
+    return catalog.shelf("harvests", Harvest)
+
+
+def ids_by_key(catalog: Reading) -> Table[str]:
+    return catalog.shelf("imported", str)
+
+
+def from_other_nodes(catalog: Reading) -> Table[bool]:
+    """By entry id."""
+    return catalog.shelf("from-nodes", bool)
+
+
+def courses(catalog: Reading) -> Table[Course]:
+    """By source id."""
+    return catalog.shelf("packages", Course)

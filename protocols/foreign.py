@@ -1,0 +1,84 @@
+"""Fits the values of someone else's record into our fields, keeping each as it was written."""
+
+import re
+
+from protocols.errors import ProtocolError
+from protocols.record import REPEATABLE, Assertion, Field, Origin, first_value
+from protocols.resource_types import type_of_genres
+from protocols.values import as_url, language_tag, writable
+
+MAX_VALUES = 5_000
+MAX_VALUE_CHARACTERS = 100_000
+
+FURTHER = {
+    Field.TITLE: Field.OTHER_TITLE,
+    Field.LANGUAGE: Field.OTHER_LANGUAGE,
+    Field.LOCATION: Field.IDENTIFIER,
+}
+_TEXTS = {Field.TITLE, Field.OTHER_TITLE, Field.DESCRIPTION, Field.KEYWORD, Field.RIGHTS}
+_YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?=$|[^0-9]|[01][0-9][0-3][0-9](?![0-9]))")
+_MEDIA_TYPE = re.compile(r"(?:\S*/mediatypes/|\S*/media-types/)?([a-z]+/[\w.+-]+(?:;.*)?)", re.IGNORECASE)
+_LICENCE = re.compile(
+    r"https?://(?:www\.)?(?:creativecommons\.org/(?:licenses|publicdomain)|(?:gnu|apache|opensource)\.org/licenses)"
+    r"/[\w./-]*[\w/]"
+)
+
+
+class OversizedRecord(ProtocolError):
+    """One record is past a limit. The others of its file can still be read."""
+
+
+class ForeignValues:
+    def __init__(self) -> None:
+        self._values: dict[tuple[Field, str, str | None], Assertion] = {}
+        self._filled: set[Field] = set()
+
+    def add(
+        self, field: Field, text: str | None, language: str | None = None, label: str | None = None
+    ) -> None:
+        """A single field keeps its first value. Empty values, and repeats, are passed over."""
+        if not (text := _fitted(field, writable(text or ""))):
+            return
+        tag = language_tag(language) if field in _TEXTS else None
+        if (field, text, tag) in self._values:
+            return
+        if field in self._filled and field not in REPEATABLE:
+            if field in FURTHER:
+                self.add(FURTHER[field], text, language)
+            return
+        check_size(len(self._values) + 1, len(text))
+        self._filled.add(field)
+        self._values[field, text, tag] = Assertion(field, text, Origin.HARVESTED, label=label, language=tag)
+
+    def values(self, field: Field) -> list[str]:
+        return [text for kind, text, _ in self._values if kind is field]
+
+    def completed(self) -> tuple[Assertion, ...]:
+        """With the type, year and licence that the other values state in so many words."""
+        self.add(Field.TYPE, type_of_genres(self.values(Field.GENRE)))
+        if year := _YEAR.search(first_value(self._values.values(), Field.ISSUED) or ""):
+            self.add(Field.YEAR, year[0])
+        for terms in self.values(Field.RIGHTS):
+            if named := _LICENCE.search(terms):
+                self.add(Field.LICENCE, named[0])
+        licences = self.values(Field.LICENCE)
+        return tuple(
+            a for a in self._values.values() if a.field is not Field.RIGHTS or a.value not in licences
+        )
+
+
+def check_size(values: int, longest: int) -> None:
+    if values > MAX_VALUES:
+        raise OversizedRecord(f"has more than {MAX_VALUES:,} values")
+    if longest > MAX_VALUE_CHARACTERS:
+        raise OversizedRecord(f"has a value of more than {MAX_VALUE_CHARACTERS:,} characters")
+
+
+def _fitted(field: Field, text: str) -> str | None:
+    if field is Field.LANGUAGE and "/" not in text:
+        return text.replace("_", "-")
+    if field is Field.LOCATION or field is Field.TOPIC:
+        return as_url(text)
+    if field is Field.FORMAT:  # repositories also put sizes and page counts here
+        return named[1] if (named := _MEDIA_TYPE.fullmatch(text)) else None
+    return text
