@@ -56,6 +56,7 @@ class Directory:
         self.unsaved = asyncio.Event()
         self._catalog, self._settings, self._url = catalog, settings, url
         self._dirty: set[str] = set()
+        self._saving = asyncio.Lock()
         self._digest: str | None = None
         with catalog.read() as reading:
             memory = Memory(reading)
@@ -186,6 +187,10 @@ class Directory:
         self.unsaved.set()
 
     async def save(self) -> None:
+        async with self._saving:
+            await self._write()
+
+    async def _write(self) -> None:
         self.unsaved.clear()
         dirty, signed, removals = set(self._dirty), self.signed, list(self.trust.removals.values())
         held = {node_id: replace(self.contacts[node_id].known) for node_id in dirty & self.contacts.keys()}

@@ -16,14 +16,17 @@ from node.network.calls import Call, Caller
 from node.network.directory import Directory
 from node.network.keys import node_key, now_ms
 from node.network.memory import Memory
+from node.network.mirrors import Mirrors
 from node.network.peer import Mirror, Peer, PeerFailure, Reply, UntrustedRequest
 from node.network.roster import Roster
 from node.network.seeds import fetch_card, seed_url
+from node.network.summaries import OwnSummary, PeerSummaries
 from node.network.transport import open_transport
 from node.network.trust import check_place, host_of
 from node.network.verifier import Verifier
 from node.settings import Settings, is_loopback
 from node.sources.addresses import operator_zones
+from node.workers.pool import WorkerPool
 from protocols.errors import ProtocolError
 from protocols.peer.cards import check_url
 from protocols.peer.requests import SIGNATURE, Content, checked_claim
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
 __all__ = ["Network", "PeerFailure", "Reply", "UntrustedRequest"]
 
 _RENEWAL_MS = 24 * 3600 * 1000
+_WORKER_MEMORY_MB = 4096
 _SAVE_SECONDS = 1
 _UPKEEP_SECONDS = 600
 _MEETING_SECONDS = 6
@@ -58,20 +62,29 @@ class Network:
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator["Network"]:
-        async with open_transport(self.directory.zones) as self._transport:
-            self.roster = Roster(self.directory, self._transport, dict.fromkeys(self._settings.peers))
-            self._caller = Caller(self.directory, self.roster, self._transport)
+        home, directory = self._home, self.directory
+        async with (
+            open_transport(directory.zones) as self._transport,
+            WorkerPool(2, memory_mb=_WORKER_MEMORY_MB, idle_seconds=10) as workers,
+        ):
+            self.roster = roster = Roster(directory, self._transport, dict.fromkeys(self._settings.peers))
+            self._caller = Caller(directory, roster, self._transport)
+            self._peer_summaries = PeerSummaries(self._caller)
+            self._mirrors = Mirrors(home, self._settings.mirror, directory, roster, self._caller, workers)
+            self.own_summaries = {audience: OwnSummary(home, audience, workers) for audience in Audience}
             try:
                 await self.reload()
-                self._start(self.roster.gossip.run())
-                self._start(self._keep_up())
+                for work in (roster.gossip.run(), self._mirrors.run(), self._keep_up()):
+                    self._start(work)
                 yield self
             finally:
+                for summary in self.own_summaries.values():
+                    summary.stop()
                 for task in self._tasks:
                     task.cancel()
-                await asyncio.gather(self.roster.stop(), *self._tasks, return_exceptions=True)
-                for node_id in self.directory.contacts:
-                    self.directory.touch(node_id)
+                await asyncio.gather(roster.stop(), *self._tasks, return_exceptions=True)
+                for node_id in directory.contacts:
+                    directory.touch(node_id)
                 await self._save()
 
     async def reload(self) -> None:
@@ -79,6 +92,9 @@ class Network:
         before = self.directory.card
         await self._find_zones(seconds=0.5 if not self._tasks else 5)
         self.directory.recall()
+        await self._save()
+        for seed in self.roster.seeds.values():
+            seed.liveness.suspect()
         if self._settings.mdns and (not self._discovery or self.directory.card != before):
             from node.network.discovery import Announcement, discover
 
@@ -118,7 +134,7 @@ class Network:
         if (header := request.headers.get(SIGNATURE)) is None:
             return None
         path = request.path
-        if path.startswith(f"{self._prefix}/") and request.match_info.route.resource:
+        if path.startswith(f"{self._prefix}/"):
             path = path.removeprefix(self._prefix)
         content = Content(request.method, path, request.query.items(), await request.read())
         try:
@@ -127,17 +143,15 @@ class Network:
             raise UntrustedRequest(str(refusal)) from None
 
     def summary(self, peer: Peer, viewer: Audience) -> Summary | None:
-        return None
+        return self._peer_summaries.last_seen(peer, viewer)
 
     async def current_summary(self, peer: Peer, viewer: Audience) -> Summary | None:
-        return None
-
-    async def summary_holds(self, peer: Peer, viewer: Audience, summary: Summary) -> bool:
-        return await self.current_summary(peer, viewer) == summary
+        return await self._peer_summaries.current(peer, viewer)
 
     @contextlib.asynccontextmanager
     async def mirror(self, peer: Peer, viewer: Audience) -> AsyncIterator[Mirror | None]:
-        yield None
+        with self._mirrors.lease(peer, viewer) as mirror:
+            yield mirror
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -170,6 +184,7 @@ class Network:
                 await asyncio.wait_for(directory.unsaved.wait(), _UPKEEP_SECONDS)
             except TimeoutError:
                 await self._find_zones(seconds=0)  # a name may not have resolved at the start
+            self._peer_summaries.keep_only(directory.contacts.keys())
             if now_ms() - directory.card.issued > _RENEWAL_MS:
                 directory.issue_card(directory.card.issued)
             if directory.unsaved.is_set() and not await self._save():

@@ -51,7 +51,7 @@ class Application(Struct, frozen=True, omit_defaults=True):
     accepted: Signature
     ticket: NodeId  # the public half of the invitation's key
     proof: Signature  # by that key, of `member`
-    url: Url | None = None  # of a node that is running
+    places: Annotated[tuple[Url, ...], Meta(max_length=2)] = ()  # its URL and its base, if it is running
 
 
 class Welcome(Struct, frozen=True):

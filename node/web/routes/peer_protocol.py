@@ -1,16 +1,25 @@
 """What other nodes ask of this one. docs/peer-protocol.md describes the messages."""
 
+import asyncio
+from collections.abc import AsyncIterator
 from typing import TypeVar
 
+import msgspec
 from aiohttp import web
 
-from node.web.context import node_of
+from node.network.feeds import feed_page, is_current
+from node.network.joining import welcome
+from node.web.context import Node, audience_of, node_of
 from protocols.peer import ROOT
-from protocols.peer.messages import Greeting, Inventory
+from protocols.peer.feed import Cursor
+from protocols.peer.messages import Application, Greeting, Inventory
 from protocols.peer.requests import CHALLENGE, SIGNATURE, sign_reply
-from protocols.peer.signing import decode, encode
+from protocols.peer.signing import Untrusted, decode, encode
 
 T = TypeVar("T")
+
+_LARGE_BYTES = 64 << 10
+_FEED_TURN = web.AppKey("feed_turn", asyncio.Semaphore)  # pages are made one at a time, whoever asks
 
 routes = web.RouteTableDef()
 
@@ -19,7 +28,12 @@ def _signed(request: web.Request, body: bytes) -> web.Response:
     key, route = node_of(request).network.directory.key, request.path.rpartition("/")[2]
     signature = sign_reply(key, route, request.headers.get(CHALLENGE, ""), body)
     headers = {SIGNATURE: signature, "Cache-Control": "no-store"}
-    return web.Response(body=body, content_type="application/json", headers=headers)
+    response = web.Response(
+        body=body, content_type="application/json", headers=headers, zlib_executor_size=_LARGE_BYTES
+    )
+    if len(body) > _LARGE_BYTES:
+        response.enable_compression()
+    return response
 
 
 async def _message(request: web.Request, kind: type[T]) -> T:
@@ -43,3 +57,44 @@ async def greeting(request: web.Request) -> web.Response:
 async def gossip(request: web.Request) -> web.Response:
     news = node_of(request).network.roster.gossip.answer(await _message(request, Inventory))
     return _signed(request, encode(news))
+
+
+@routes.post(f"{ROOT}/join")
+async def join(request: web.Request) -> web.Response:
+    node, application = node_of(request), await _message(request, Application)
+    try:
+        return _signed(request, encode(await welcome(node.catalog, node.network.directory, application)))
+    except Untrusted as refusal:
+        raise web.HTTPForbidden(text=str(refusal)) from None
+
+
+@routes.get(f"{ROOT}/summary")
+async def summary(request: web.Request) -> web.Response:
+    own = node_of(request).network.own_summaries[audience_of(request)]
+    if (body := await own.unless(request.query.get("held", ""))) is None:
+        raise web.HTTPServiceUnavailable(text="the summary is being made", headers={"Retry-After": "1"})
+    return _signed(request, body)
+
+
+@routes.get(f"{ROOT}/feed")
+async def feed(request: web.Request) -> web.Response:
+    catalog, audience = node_of(request).catalog, audience_of(request)
+    try:
+        cursor = msgspec.convert(dict(request.query), Cursor, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise web.HTTPBadRequest(text=f"not a place in the feed: {error}") from None
+    with catalog.read() as reading:
+        if is_current(reading, audience, cursor):
+            return _signed(request, b"")
+
+    def page() -> bytes:
+        with catalog.read() as reading:
+            return encode(feed_page(reading, audience, cursor))
+
+    async with request.app[_FEED_TURN]:
+        return _signed(request, await asyncio.to_thread(page))
+
+
+async def service(node: Node) -> AsyncIterator[None]:
+    node.app[_FEED_TURN] = asyncio.Semaphore(1)
+    yield

@@ -1,0 +1,27 @@
+"""Finds a peer by what an operator types: its name, its URL, or the start of its id."""
+
+from node.errors import EdumeshError
+from node.network.memory import Known, Memory
+from protocols.peer.cards import Card
+
+SHORT_ID = 8
+
+
+def is_named(card: Card, known: Known, name: str) -> bool:
+    typed = name.strip().rstrip("/").casefold()
+    urls = [url.rstrip("/").casefold() for url in (card.url, known.base, known.seed) if url]
+    spellings = {card.name.casefold(), *urls, *(url.partition("://")[2] for url in urls)}
+    return typed in spellings or (len(typed) >= SHORT_ID and card.id.startswith(typed))
+
+
+def choose(memory: Memory, name: str) -> tuple[Card, Known]:
+    """An id comes first, since a node can take any name, another's id included."""
+    stored = [(known.card.unchecked(), known) for known in memory.peers.values()]
+    found = [one for one in stored if len(name) >= SHORT_ID and one[0].id.startswith(name.lower())]
+    found = found or [one for one in stored if is_named(*one, name)]
+    if len(found) > 1:
+        choices = ", ".join(f"{card.id[:16]} at {card.url}" for card, _ in found)
+        raise EdumeshError(f"{name!r} could be several nodes; give the id of one: {choices}")
+    if not found:
+        raise EdumeshError(f"no node is known as {name!r}; `edumesh peers` lists them")
+    return found[0]
