@@ -26,8 +26,8 @@ class _Text(logging.Formatter):
         return f"{self.formatTime(record, '%Y-%m-%d %H:%M:%S')} {level}{message}"
 
 
-def start_logging(log_format: str) -> None:
+def start_logging(log_format: str, *, quiet: bool = False) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Json() if log_format == "json" else _Text())
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
-    logging.getLogger("node").setLevel(logging.INFO)
+    logging.getLogger("node").setLevel(logging.WARNING if quiet else logging.INFO)

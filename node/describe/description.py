@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from node.describe import types
+from node.describe.caution import reasons_to_hold
 from node.describe.embedded import embedded_assertions
+from node.describe.titling import telling_title
 from node.documents import Document, read_document, read_file
 from node.home import Home
 from protocols.record import Assertion, Field
@@ -24,8 +27,12 @@ class Describer:
     topics: int = 10
 
     @property
+    def models(self) -> Path | None:
+        return self.home.models if self.home else None
+
+    @property
     def version(self) -> str:
-        return str(_METHOD)
+        return ".".join((str(_METHOD), types.model_version(self.models)))
 
 
 @dataclass(frozen=True)
@@ -53,9 +60,16 @@ def describe_text(title: str, text: str, language: str | None, describer: Descri
 
 
 def _describe(document: Document, describer: Describer) -> Description:
-    assertions = [Assertion(Field.TITLE, document.title), Assertion(Field.FORMAT, document.media_type)]
+    guess = types.classify(document, describer.models)
+    facts: list[Assertion] = []
+    assertions = [
+        Assertion(Field.TITLE, telling_title(document.title, facts)),
+        Assertion(Field.FORMAT, document.media_type),
+        guess.assertion,
+        *facts,
+    ]
     if document.language:
         assertions.append(Assertion(Field.LANGUAGE, document.language))
     assertions += embedded_assertions(document)
     links = tuple((link.target, document.text[link.start : link.end]) for link in document.links)
-    return Description(tuple(assertions), (), document.text, links)
+    return Description(tuple(assertions), reasons_to_hold(document, guess), document.text, links)

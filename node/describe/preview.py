@@ -14,7 +14,7 @@ from node.catalog.store import Catalog
 from node.describe.description import WORKER_MEMORY_MB, WORKER_SECONDS, Describer, Description, describe_file
 from node.errors import EXPECTED
 from node.home import Home
-from node.settings import load_settings
+from node.settings import Settings, load_settings
 from node.workers.pool import WorkerPool
 from protocols.record import Record
 
@@ -29,11 +29,11 @@ class Preview(NamedTuple):
 class Previewer:
     """Follows the home's settings, models, banned topics and erasures, and never creates the home."""
 
-    def __init__(self, home: Home, topics: int) -> None:
-        self._settings = load_settings(home)
+    def __init__(self, home: Home | None, topics: int) -> None:
+        self._settings = load_settings(home) if home else Settings()
         self._describer = Describer(home, self._settings.levels, topics)
         self.policy, self.base = Policy(), Identity("").base
-        if home.catalog.exists():
+        if home and home.catalog.exists():
             with Catalog.open(home).read() as catalog:
                 self.policy, self.base = catalog.policy, catalog.identity.base
 
@@ -52,6 +52,10 @@ class Previewer:
             finally:
                 for task in ahead:
                     task.cancel()
+
+    def preview_here(self, path: Path) -> Preview:
+        """In this process, and so without a worker's limits of time and memory."""
+        return self._settled(describe_file(path, self._describer))
 
     async def _preview(self, pool: WorkerPool, path: Path) -> Preview | Exception:
         try:

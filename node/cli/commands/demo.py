@@ -1,0 +1,14 @@
+import click
+
+
+@click.command("demo")
+@click.option("--once", is_flag=True, help="Stop after the answer, instead of serving until Ctrl-C.")
+def command(once: bool) -> None:
+    """Start three nodes on the examples, and show one answer from all of them."""
+    import asyncio
+
+    from node.cli.demonstration import demonstrate
+    from node.cli.logs import start_logging
+
+    start_logging("text", quiet=True)
+    asyncio.run(demonstrate(once))
