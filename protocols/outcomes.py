@@ -46,7 +46,8 @@ class _Carrier(Struct):
 
 def with_report(body: bytes, media_type: str, is_graph: bool, report: Report, in_graphs: bool) -> bytes:
     if not is_graph and media_type in (JSON, "application/json"):
-        return b"".join([body[:-1], b',"edumesh":', msgspec.json.encode(report), b"}"])
+        # It comes first, since some readers refuse anything after the rows.
+        return b"".join([b'{"edumesh":', msgspec.json.encode(report), b",", body[1:]])
     if in_graphs and media_type in (TURTLE, N_TRIPLES):
         return b"".join([body, _COMMENT, msgspec.json.encode(report), b"\n"])
     return body

@@ -30,8 +30,6 @@ T = TypeVar("T")
 
 # Of the time that is left, a round waits this much for a slow peer. The rest is for the work after it.
 _LAST_ROUND_SHARE, _EARLIER_ROUND_SHARE = 0.75, 0.6
-# A shorter silence says more about the asker's `timeout` than about the peer.
-_TELLING_SILENCE_SECONDS = 1.0
 _TRIES_IN_ROUNDS = 2
 
 
@@ -68,7 +66,7 @@ class Gathering:
         async with self._mirrors:
             for seat in self._seats:
                 if not seat.peer.up:
-                    await self._give_up(seat, "down", "is down")
+                    await self._give_up(seat, "down", "it is down")
             while True:
                 try:
                     return await self._attempt(planned)
@@ -121,15 +119,14 @@ class Gathering:
             async with asyncio.timeout(None if seat.mirror else seconds):
                 await source.fetch(round, seconds)
         except TimeoutError:
-            if seconds >= _TELLING_SILENCE_SECONDS and not seat.peer.plain:
-                self._means.network.report_timeout(seat.peer)
-            return await self._give_up(seat, "timeout", f"did not answer within {seconds:.2g} seconds")
+            self._means.network.report_timeout(seat.peer)
+            return await self._give_up(seat, "timeout", f"it did not answer within {seconds:.2g} seconds")
         except (PeerFailure, SourceFailure) as failure:
             return await self._give_up(seat, "failed", str(failure))
         except StoreDamaged:
             if not seat.mirror:
                 raise
-            return await self._give_up(seat, "failed", "is missing, and its mirror cannot be read")
+            return await self._give_up(seat, "failed", "it is missing, and its mirror cannot be read")
         finally:
             seat.outcome.requests += source.requests - requests
             seat.outcome.bytes += source.bytes - size

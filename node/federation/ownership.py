@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from protocols.namespaces import SKOS
+from protocols.peer.ownership import owns
 from protocols.sparql.outline import Pattern, is_variable
 
 LABEL = f"<{SKOS}prefLabel>"
@@ -19,10 +20,11 @@ def is_owned(patterns: Iterable[Pattern]) -> bool:
 
 class Owners:
     def __init__(self, bases: Iterable[str]) -> None:
-        # One node's base may lie under another's, on a shared host. The longer one decides.
-        self._prefixes = tuple(sorted({f"<{base}/" for base in bases}, key=len, reverse=True))
+        self._bases = tuple(bases)
 
     def of(self, term: str) -> str | None:
-        if not term.startswith(self._prefixes):
+        """The base of the node that owns the term."""
+        iri = term[1:-1]
+        if term[0] != "<" or not iri.startswith(self._bases):
             return None
-        return next(prefix for prefix in self._prefixes if term.startswith(prefix))[1:-1]
+        return next((base for base in self._bases if owns(base, iri)), None)

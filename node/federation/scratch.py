@@ -54,11 +54,11 @@ def _load(shares: list[Share], owners: Owners) -> Store:
                 while batch := list(islice(triples, _BATCH_TRIPLES)):
                     if not share.trusted and (subject := _trespass(batch, share.base, owners)):
                         raise Inadmissible(
-                            number, f"sent triples about {subject[:200]}, which is not its own"
+                            number, f"it sent triples about {subject[:200]}, which is not its own"
                         )
                     store.extend(batch)
         except (SyntaxError, MemoryError) as error:  # the parser's buffer has a limit of its own
-            raise Inadmissible(number, f"sent triples that cannot be read: {str(error)[:200]}") from None
+            raise Inadmissible(number, f"it sent triples that cannot be read: {str(error)[:200]}") from None
     return store
 
 
@@ -72,4 +72,5 @@ def _trespass(triples: list[Quad], base: str | None, owners: Owners) -> str | No
         strangers.add(subject)
     if not strangers:
         return None
-    return next((str(t.subject) for t in triples if t.predicate != _LABEL and t.subject in strangers), None)
+    others = (t for t in triples if t.predicate != _LABEL or not isinstance(t.object, Literal))
+    return next((str(triple.subject) for triple in others if triple.subject in strangers), None)

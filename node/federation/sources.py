@@ -14,6 +14,7 @@ from node.federation.routing import Round
 from node.federation.scratch import Share
 from node.network.network import Network
 from node.network.peer import Peer
+from node.network.transport import complaint
 from node.query import limits
 from node.query.errors import QueryTooHeavy
 from node.query.fragments import fragment_triples
@@ -87,8 +88,7 @@ class _RemoteSource(Source):
         )
         self.bytes += len(reply.body)
         if reply.status != 200:
-            said = "".join(filter(str.isprintable, reply.body[:200].decode(errors="replace")))
-            raise SourceFailure(f"answered with status {reply.status}" + (said and f": {said}"))
+            raise SourceFailure(complaint(reply))
         return reply.headers, reply.body
 
 
@@ -105,7 +105,7 @@ class NodeSource(_RemoteSource):
         body = wire.write_request(fragments, seconds * _PEERS_SHARE_OF_TIME)
         headers, triples = await self.post(wire.PATH, body, {"Content-Type": "application/json"})
         if not (generation := headers.get(wire.GENERATION_HEADER)):
-            raise SourceFailure("did not answer as a node does")
+            raise SourceFailure("it did not answer as a node does")
         if self._generation not in (None, generation):
             raise GenerationChanged
         if not self._generation and self._skipped_by and self._skipped_by != await self._current_summary():
@@ -145,17 +145,17 @@ class EndpointSource(_RemoteSource):
             branches, self._blank_branches = self._blank_branches, []
             rows = await self._rows(branches, plain.counted_query(branches, True))
             if rows.received != rows.total:
-                raise SourceFailure("has more triples with blank nodes than fit in one of its answers")
+                raise SourceFailure("it has more triples with blank nodes than fit in one of its answers")
             self.share.replies.append(rows.with_blanks)
 
     async def _paged(self, branches: list[plain.Branch], cap: int) -> plain.Rows:
         total = (await self._rows(branches, plain.count_query(branches, False))).total
         if total is None or not cap:
-            raise SourceFailure("did not count its rows when asked to")
+            raise SourceFailure("it did not count its rows when asked to")
         pages = (plain.page_query(branches, cap, offset) for offset in range(0, total, cap))
         rows = await self._rows(branches, pages)
         if rows.received != total:
-            raise SourceFailure(f"sent {rows.received:,} of the {total:,} rows that it counted")
+            raise SourceFailure(f"it sent {rows.received:,} of the {total:,} rows that it counted")
         return rows
 
     async def _rows(self, branches: list[plain.Branch], queries: str | Iterable[str]) -> plain.Rows:

@@ -84,7 +84,7 @@ def _tally(store: Store, base: str, fragment: Fragment, tally: Tally, body: str)
             raise QueryError("a tally's keys must be variables of its patterns")
         if (total := count.value) != "0":
             # With one key, all the values that have the same count can share a subject.
-            row = f"<{base}/#tally-{total if len(values) == 1 else number}>"
+            row = f"<{base}/resources/#tally-{total if len(values) == 1 else number}>"
             lines[f'{row} {TALLY_COUNT} "{total}"^^<{XSD}integer> .\n'] = None
             for key, value in zip(properties, values, strict=False):
                 lines[f"{row} {key} {value} .\n"] = None
