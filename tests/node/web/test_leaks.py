@@ -1,0 +1,136 @@
+"""Walks every route in the server's own table as a stranger, so a route added later is covered too."""
+
+import re
+from datetime import date, timedelta
+from urllib.parse import urlencode
+
+import pytest
+
+from node.catalog.audience import Audience
+from node.web.application import route_modules
+from tests.nodes import REACHABLE, edumesh, entry, started, store
+
+WORD = "quokkafrost"
+HIDDEN = ["a" * 16, "b" * 16, "c" * 16, "d" * 16]
+SHOWN, TAKEN_BACK, NEVER = "e" * 16, "f" * 16, "0" * 16
+TOPIC = f"https://en.wikipedia.org/wiki/{WORD.title()}"
+QUERIES = [
+    "SELECT * { ?s ?p ?o } ORDER BY ?s ?p ?o",
+    "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }",
+    "SELECT ?type (COUNT(*) AS ?n) { ?s dcterms:type ?type } GROUP BY ?type ORDER BY ?type",
+    "?- qel:s(R, dcterms:title, T).",
+]
+PARAMETERS = [
+    {},
+    *({"query": query} for query in QUERIES),
+    {"q": WORD},
+    {"q": WORD[:-1] + "d"},  # a suggestion would give the word away
+    {"q": WORD[:6]},
+    {"topic": TOPIC},
+    {"a": SHOWN, "b": HIDDEN[0]},
+    {"verb": "ListRecords", "metadataPrefix": "lom"},
+    {"verb": "ListIdentifiers", "metadataPrefix": "oai_dc"},
+    {"verb": "ListSets"},
+    {"verb": "Identify"},
+]
+_CLOCK = re.compile(rb"\d{4}-\d\d-\d\dT[\d:.]+(Z|\+00:00)?")
+
+
+def planted(id, **fields):
+    values = [(field, WORD) for field in ("instructor", "course_title", "keyword", "description", "reading")]
+    values += [("course_number", WORD), ("year", "1987")]
+    return entry(f"On {WORD}", "syllabus", [WORD.title()], values=values, id=id, **fields)
+
+
+def plant(home, name, one, audience):
+    store(
+        home, [one], audience, texts={one.id: f"All about {WORD}."}, location=f"urn:{name}", share_files=True
+    )
+
+
+def requests():
+    for route in (route for module in route_modules() for route in module.routes):
+        values = [*HIDDEN, SHOWN, TAKEN_BACK, WORD, WORD.title()] if "{" in route.path else [""]
+        for value in values:
+            path = re.sub(r"\{.*?\}+", value, route.path)
+            for parameters in PARAMETERS[:1] if value else PARAMETERS:
+                yield route.method, path, urlencode(parameters)
+
+
+def walk(node):
+    answers = {}
+    for number, (method, path, form) in enumerate(requests()):
+        # Each comes from another visitor, so that no rate limit answers in place of the route.
+        headers = {"X-Forwarded-For": f"198.18.{number // 250}.{number % 250}"}
+        if method == "POST":
+            answer = node.request(method, path, form.encode(), headers)
+        else:
+            answer = node.request(method, f"{path}?{form}", None, headers)
+        assert answer.status != 429 and answer.status < 500, (method, path, form, answer.text)
+        answers[method, path, form] = answer.status, _CLOCK.sub(b"", answer.body)
+    return answers
+
+
+def naming_the_word(answers):
+    """The paths that say the word without having been told it."""
+    return {
+        path
+        for (_, path, form), (_, body) in answers.items()
+        if WORD.encode() in body.lower() and WORD not in (path + form).lower()
+    }
+
+
+@pytest.fixture
+def node(home):
+    store(home, [entry("Graphs", "syllabus", ["Graph theory"], id=SHOWN)])
+    with started(home, *REACHABLE) as node:
+        yield node
+
+
+def test_no_route_tells_a_stranger_of_hidden_records(node, home):
+    plant(home, "taken", planted(TAKEN_BACK), Audience.PUBLIC)
+    node.settle()
+    assert {"/sparql", "/dump.nt", "/oai", "/api/search", "/"} <= naming_the_word(walk(node))
+    edumesh("withdraw", TAKEN_BACK, "--home", home.root)
+    before = walk(node)
+
+    plant(home, "private", planted(HIDDEN[0]), Audience.PRIVATE)
+    plant(home, "members", planted(HIDDEN[1]), Audience.MEMBERS)
+    plant(home, "embargo", planted(HIDDEN[2], embargo=date.today() + timedelta(7)), Audience.PUBLIC)
+    plant(home, "withdrawn", planted(HIDDEN[3], withdrawn=True), Audience.PUBLIC)
+    assert len(node.select(f"SELECT * {{ ?r dcterms:subject <{TOPIC}> }}", headers=node.admin)) == 3
+    after = walk(node.settle())
+
+    assert not naming_the_word(before) and not naming_the_word(after)
+    # Every body is as it was before they existed, and with it every count, facet and aggregate.
+    changed = {
+        path for (method, path, form) in before if before[method, path, form] != after[method, path, form]
+    }
+    assert changed <= {"/metrics"}
+    assert "edumesh_resources 1.0" in node.get("/metrics").text
+    for id in HIDDEN:
+        for path in ("/resources/{}", "/resources/{}/file"):
+            hidden, unknown = node.get(path.format(id)), node.get(path.format(NEVER))
+            assert (hidden.status, hidden.text.replace(id, NEVER)) == (404, unknown.text)
+    assert node.get(f"/resources/{TAKEN_BACK}").status == 410
+
+
+def test_a_record_made_private_is_gone_from_the_very_next_request(node, home):
+    def sightings():
+        return [
+            len(node.select("SELECT * { ?r a lom:LearningObject }")),
+            node.get("/api/search", q="graphs").json()["total"],
+            node.get("/api/status").json()["resources"],
+            int("Graphs" in node.get("/dump.nt").text),
+            int(node.get(f"/resources/{SHOWN}").status == 200),
+        ]
+
+    for command, seen in [
+        (("hold", SHOWN), 0),
+        (("release", SHOWN), 1),
+        (("share", "urn:test:source", "members"), 0),
+        (("share", "urn:test:source", "public", "--yes"), 1),
+        (("embargo", SHOWN, "--until", date.today() + timedelta(1)), 0),
+    ]:
+        edumesh(*command, "--home", home.root)
+        assert sightings() == [seen] * 5, command
