@@ -1,0 +1,24 @@
+"""Finds a document's course facts: number, title, instructors, year, term, level and readings."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from node.describe.facts.choosing import choose_facts
+from node.describe.facts.model import FACT_MODEL
+from node.describe.facts.proposals import Proposals
+from node.documents.document import Document
+from protocols.record import Assertion
+
+
+def find_facts(
+    document: Document,
+    models: Path | None = None,
+    levels: Mapping[str, str] | None = None,
+    kind: str = "syllabus",
+) -> list[Assertion]:
+    """`levels` is the institution's numbering. `kind` is the document's type: only a syllabus sets readings."""
+    return choose_facts(Proposals(document), FACT_MODEL.load(models), levels or {}, kind == "syllabus")
+
+
+def model_version(models: Path | None = None) -> str:
+    return FACT_MODEL.version(models)

@@ -1,0 +1,61 @@
+"""Chooses among each field's ranked candidates, or leaves the field blank."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from node.describe.facts.candidates import Candidate, Slate, slates
+from node.describe.facts.fields import RANKED
+from node.describe.facts.hmm.decoding import Floats
+from node.describe.facts.levels import find_level
+from node.describe.facts.model import FactModel
+from node.describe.facts.page import Page
+from node.describe.facts.proposals import Proposals
+from protocols.record import REPEATABLE, Assertion, Field
+
+LEAST_CONFIDENCE = 0.4
+_MOST_VALUES = 40
+_MOST_SPANS = 5
+
+
+def choose_facts(
+    proposals: Proposals, model: FactModel, levels: Mapping[str, str], readings: bool
+) -> list[Assertion]:
+    fields = [field for field in RANKED if readings or field is not Field.READING]
+    found = []
+    for field, slate in slates(proposals, fields, model.ordinary, model.hmms).items():
+        if slate.candidates:
+            ranker = model.rankers[field]
+            confidences = ranker.confidences(ranker.scores(slate.matrix(ranker.measures)))
+            found += [
+                _assertion(field, slate.candidates[best], confidences[best], proposals.page)
+                for best in sorted(contenders(field, slate, confidences))
+                if confidences[best] >= LEAST_CONFIDENCE
+            ]
+    number = next((one for one in found if one.field is Field.COURSE_NUMBER), None)
+    level = find_level(proposals.page, number, levels, model.level_signs)
+    return [*found, level] if level else found
+
+
+def contenders(field: Field, slate: Slate, scores: Floats) -> list[int]:
+    """The best candidate or, where a field has many values, the best for each stretch of the text."""
+    order = np.argsort(-scores, kind="stable").tolist()
+    if field not in REPEATABLE:
+        return order[:1]
+    kept: list[int] = []
+    taken: set[int] = set()
+    for number in order[:_MOST_VALUES]:
+        mentions = slate.candidates[number].mentions
+        tokens = {token for mention in mentions for token in range(mention.first, mention.end)}
+        if taken.isdisjoint(tokens):
+            kept.append(number)
+            taken |= tokens
+    return kept
+
+
+def _assertion(field: Field, candidate: Candidate, confidence: float, page: Page) -> Assertion:
+    mentions = sorted(candidate.mentions, key=lambda mention: (not mention.stated, mention.first))
+    spans = dict.fromkeys(page.span(mention.first, mention.end) for mention in mentions)
+    return Assertion(
+        field, candidate.value, confidence=round(float(confidence), 3), spans=tuple(spans)[:_MOST_SPANS]
+    )

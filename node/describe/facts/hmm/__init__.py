@@ -1,0 +1,1 @@
+"""Class HMMs after Thompson, Smarr, Nguyen and Manning: each state emits a word and belongs to a field."""

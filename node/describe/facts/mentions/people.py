@@ -1,0 +1,171 @@
+"""Names of people: runs of capitalised words with their initials and particles."""
+
+from collections.abc import Iterator
+
+from node.describe.facts.mentions.mention import Mention, normalised
+from node.describe.facts.page import Page
+from node.documents.document import Role
+
+# Further down, only names near a word for a teacher are of interest.
+_OPENING_TOKENS = 350
+_NO_NAME = frozenset(
+    {"instructor", "assistant", "honorific", "rank", "contact", "about", "course", "heading", "weekday"}
+    | {"reading", "prerequisite", "when", "institution", "staff", "conjunction", "unknown", "subject"}
+    | {"number", "title", "revised", "required", "author", "reference", "due", "level"}
+)
+# Each of these is somebody's name too: Page, Hall, May, Winter.
+_SELDOM_NAME = frozenset({"part", "place", "month", "fall", "spring", "summer", "winter", "linking"})
+_OPENERS = {"(": ")", '"': '"', "“": "”", "`": "'", "‘": "’"}
+_SUFFIXES = ("Jr", "Sr", "II", "III")
+
+
+def find(page: Page) -> Iterator[Mention]:
+    listed = -1  # the end of the last name that a label introduced
+    for first, end in _regions(page):
+        token = first
+        while token < end:
+            parts = _name_at(page, token)
+            if not parts:
+                token += 1
+                continue
+            stated = page.follows_label(token, "instructor") or _continues(page, listed, token)
+            for length in {len(parts), min(len(parts), 2), min(len(parts), 3)}:
+                if mention := _mention(page, parts[:length], length == len(parts), stated):
+                    listed = mention.end if mention.stated else listed
+                    yield mention
+            if len(parts) > 3 and (mention := _mention(page, parts[-2:], False, False)):
+                yield mention
+            token = parts[-1][1]
+
+
+def from_span(page: Page, first: int, end: int) -> Mention | None:
+    parts = [part for part in _name_at(page, first) if part[1] <= end + 1]
+    return _mention(page, parts, False, False) if parts else None
+
+
+def _regions(page: Page) -> Iterator[tuple[int, int]]:
+    start, reach = 0, _OPENING_TOKENS
+    for first, end, names in page.cue_spans:
+        if names & {"instructor", "honorific", "staff"} or page.words[first] in ("email", "office"):
+            if first - 12 > reach:
+                yield start, reach
+                start = first - 12
+            reach = max(reach, end + (60 if page.label_at(end + 1).end >= end else 8))
+    yield start, min(reach, len(page.words))
+    if reach < len(page.words):  # A page may be signed.
+        yield max(reach, len(page.words) - 40), len(page.words)
+
+
+def _name_at(page: Page, token: int) -> list[tuple[int, int]]:
+    """The parts of the name that starts here: words, initials, particles, a nickname."""
+    parts: list[tuple[int, int]] = []
+    if token >= len(page.words) or (page.joined(token) and page.words[token - 1] in "<-'’/@"):
+        return parts
+    while len(parts) < 7 and token < len(page.words) - 1:
+        form, cues = page.forms[token], page.cues[token]
+        end = token + 1
+        if parts and form in _OPENERS and page.words[token + 2 : token + 3] == [_OPENERS[form]]:
+            end = token + 3
+        elif parts and form == "," and page.forms[end] in _SUFFIXES:
+            end += 1
+        elif (
+            not (form[0].isupper() or (parts and "particle" in cues))
+            or (cues & _NO_NAME and not (form.istitle() and form in ("Ta", "Ma")))
+            or "_" in page.text[page.ends[token] :][:1]
+            or (len(form) > 1 and cues & _SELDOM_NAME and not _may_be_name(page, token, len(parts)))
+        ):
+            break
+        while (
+            page.words[end] in "-'’"
+            and page.joined(end)
+            and page.joined(end + 1)
+            and len(page.words[end + 1]) > 1
+        ):
+            if not page.words[end + 1].isalpha() or end - token > 6:
+                break
+            end += 2
+        if page.words[end] == "." and (len(form) == 1 or page.forms[end - 1] in _SUFFIXES[:2]):
+            end += 1
+        if page.words[end] == "@" or (page.joined(end) and page.words[end].isdigit()):
+            break
+        parts.append((token, end))
+        token = end
+    while parts and not page.forms[parts[-1][0]][0].isupper() and page.forms[parts[-1][0]] != ",":
+        parts.pop()
+    return parts
+
+
+def _may_be_name(page: Page, token: int, position: int) -> bool:
+    after = page.forms[token + 1]
+    if position:
+        return (
+            position < 3 and not after.isalnum() and after not in ":#" and "linking" not in page.cues[token]
+        )
+    return after.istitle() and (page.follows_label(token, "instructor") or _after_honorific(page, token))
+
+
+def _after_honorific(page: Page, token: int) -> bool:
+    return page.has_cue("honorific", token - 1 - (page.words[token - 1] == "."), token)
+
+
+def _continues(page: Page, listed: int, token: int) -> bool:
+    """Whether a name follows a stated one in a list, as in "Instructors: A and B"."""
+    label, between = page.label_at(token), range(listed, token)
+    if not label.end < listed <= token < listed + 12:
+        return False
+    plural = any(word.endswith(("s", "en", "de")) for word in page.words[max(0, label.end - 3) : label.end])
+    linked = page.has_cue("conjunction", listed, token) or (plural and page.words[listed] in ",;/")
+    return linked and all(
+        page.words[i] in ",;/." or page.cues[i] & {"conjunction", "honorific"} for i in between
+    )
+
+
+def _mention(page: Page, parts: list[tuple[int, int]], whole: bool, stated: bool) -> Mention | None:
+    first, end = parts[0][0], parts[-1][1]
+    words = [page.text_of(*part) for part in parts]
+    proper = [word for word in words if word[0].isupper() and word.rstrip(".") not in _SUFFIXES]
+    honoured = _after_honorific(page, first)
+    if (
+        not proper
+        or len(proper) > 5
+        or len(normalised(proper[-1])) < 2
+        or not words[-1].strip(", ")[0].isupper()
+    ):
+        return None
+    if len(proper) == 1 and not (honoured or stated):
+        return None
+    traits = {
+        "whole_run": whole,
+        "parts": len(proper),
+        "honorific": honoured,
+        "initials": any(len(word.rstrip(".")) == 1 for word in proper),
+        "capitals": proper[-1].isupper(),
+        "address_near": "@" in page.words[end : end + 14],
+        "book_author": _is_author(page, first),
+        "assistant": _is_assistant(page, first, end),
+    }
+    key = f"{normalised(proper[-1])} {normalised(proper[0])[:1] if len(proper) > 1 else ''}"
+    stated = stated and whole and 1 < len(proper) < 5 and not traits["assistant"]
+    return Mention(
+        first, end, page.text_of(first, end), key, {k: float(v) for k, v in traits.items()}, stated
+    )
+
+
+def _is_author(page: Page, token: int) -> bool:
+    line, label = page.line_at(token), page.label_at(token)
+    return label.kind == "reading" and line - label.line <= (0 if _after_honorific(page, token) else 1)
+
+
+def _is_assistant(page: Page, first: int, end: int) -> bool:
+    number, section = page.line_at(first), page.section_at(first)
+    if page.label_at(first).kind == "instructor" and page.label_at(first).line == number:
+        return page.words[end] == "(" and "assistant" in page.cues[end + 1]
+    if section.kind == "assistant" and number - section.line <= (0 if _after_honorific(page, first) else 2):
+        return True
+    in_row = page.words[end] == "\n" and page.lines[number].block.role is Role.TABLE_CELL
+    after = end + 1 < len(page.words) and "assistant" in page.cues[end + 1]
+    if in_row and after:
+        return page.lines[page.line_at(end + 1)].block.row == page.lines[
+            number
+        ].block.row and not page.follows_label(first, "instructor")
+    return after and page.words[end] in "(,-–—" and ":" not in page.words[end + 1 : end + 5]

@@ -1,0 +1,123 @@
+"""Course titles: what is left of a line near the top, or beside the course number, without the other facts."""
+
+from collections.abc import Iterator, Sequence
+
+from node.describe.facts.mentions.dates import TERMS
+from node.describe.facts.mentions.mention import Mention, normalised
+from node.describe.facts.mentions.numbers import is_prerequisite
+from node.describe.facts.mentions.phrases import stretches, title_traits, trimmed
+from node.describe.facts.page import Page
+from node.documents.document import Role
+
+_OPENING_LINES = 20
+_MOST_NUMBERS = 25
+_MOST_TOKENS = 24
+_BESIDE = frozenset({"about", "title", "number", *TERMS})
+_AFTER = frozenset({"part", "instructor", "honorific", "month"})
+_NO_TITLE = frozenset(
+    {"part", "heading", "contact", "instructor", "assistant", "reading", "when", "course", "month", "weekday"}
+    | {"prerequisite", "staff", "linking", "conjunction", "place", "revised", "due", "unknown", "honorific"}
+)
+
+
+def find(page: Page, numbers: Sequence[Mention], years: Sequence[Mention]) -> Iterator[Mention]:
+    numbers = [
+        n for n in numbers if n.stated or n.traits["capitals"] or n.traits["digits"] > 1 or n.first < 3
+    ]
+    # "Biology 101" may be a course number, or the end of a title and the start of something else.
+    certain = [n for n in numbers if n.stated or n.traits["capitals"] or "dotted" in n.traits]
+    masked, loosely = _mask(page, [*numbers, *years]), _mask(page, [*certain, *years])
+    regions = {(line.first, min(line.end, line.first + 45)) for line in page.lines[:_OPENING_LINES]}
+    regions |= {line[1:] for line in page.lines if line.block.role in (Role.TITLE, Role.PAGE_HEADER)}
+    for token in (*(n.first for n in numbers[:_MOST_NUMBERS]), *page.values_of("course")[:5]):
+        line = page.lines[page.line_at(token)]
+        regions.add(
+            (line.first, line.end)
+            if line.end - line.first < 45
+            else (max(line.first, token - 12), min(line.end, token + 25))
+        )
+    spans: set[tuple[int, int]] = set()
+    for first, end in sorted(regions)[:100]:
+        end = min(end, first + 60)
+        spans.update(_spans(page, first, end, masked))
+        if any(token in masked and token not in loosely for token in range(first, end)):
+            spans.update(_spans(page, first, end, loosely))
+    stated = {span for first in page.values_of("title") if (span := _value(page, first, loosely))}
+    for first, end in sorted(spans | stated):
+        if mention := from_span(page, first, end):
+            yield mention._replace(stated=(first, end) in stated)
+
+
+def from_span(page: Page, first: int, end: int) -> Mention | None:
+    words = [i for i in range(first, end) if page.words[i].isalpha()]
+    if not words or end - first > _MOST_TOKENS or is_prerequisite(page, first):
+        return None
+    if page.forms[first].islower() and not (first and page.words[first - 1].isdigit()):
+        return None
+    value = page.text_of(first, end)
+    if len(key := normalised(value)) < 4 or all(page.cues[i] & _NO_TITLE for i in words):
+        return None
+    return Mention(first, end, value, key, title_traits(page, first, end))
+
+
+def _mask(page: Page, facts: Sequence[Mention]) -> set[int]:
+    masked = {token for mention in facts for token in range(mention.first, mention.end)}
+    masked |= {
+        token for first, end, names in page.cue_spans if names & _BESIDE for token in range(first, end)
+    }
+    for token in sorted(masked):  # a section, a second year, "semester"
+        if page.words[token + 1] in "-/." and page.joined(token + 2) and page.words[token + 2][0].isdigit():
+            masked.update((token + 1, token + 2))
+        elif "when" in page.cues[token + 1]:
+            masked.add(token + 1)
+    return masked
+
+
+def _spans(page: Page, first: int, end: int, masked: set[int]) -> Iterator[tuple[int, int]]:
+    parts = list(stretches(page, first, end, masked))
+    for index, (start, stop) in enumerate(parts):
+        yield start, stop
+        for previous, following in zip(parts[index : index + 3], parts[index + 1 : index + 4], strict=False):
+            if following[0] - previous[1] != 1 or page.words[previous[1]] not in ":,.":
+                break
+            yield start, following[1]
+        # In a sentence, the title is the capitalised part; in a heading, it may run into "Homework 2".
+        if (run := _capitalised(page, start, stop)) and run != (start, stop):
+            yield run
+        cut = next((i for i in range(start + 1, stop) if page.cues[i] & _AFTER), 0)
+        if cut and (span := trimmed(page, start, cut)):
+            yield span
+        if "course" in page.cues[start] and (span := trimmed(page, start + 1, stop)):
+            yield span
+    wraps = page.cues[end - 1] & {"linking", "conjunction"} or page.words[end - 1] == ":"
+    if parts and end + 1 < len(page.words) and (wraps or page.cues[end + 1] & {"linking", "conjunction"}):
+        for _, stop in list(stretches(page, end + 1, page.lines[page.line_at(end + 1)].end, masked))[:1]:
+            yield parts[-1][0], stop
+
+
+def _capitalised(page: Page, first: int, end: int) -> tuple[int, int] | None:
+    start = next((i for i in range(first, end) if page.forms[i][0].isupper()), end)
+    stop = start
+    while stop < end and (not page.forms[stop].islower() or page.cues[stop] & {"linking", "conjunction"}):
+        stop += 1
+    return trimmed(page, start, stop)
+
+
+def _value(page: Page, first: int, masked: set[int]) -> tuple[int, int] | None:
+    """A label's value up to the next label or fact, whatever punctuation it holds."""
+    end = page.lines[page.line_at(first)].end
+    while first < end and (first in masked or not page.words[first].isalnum()):
+        first += 1
+    for token in range(first, min(end, first + _MOST_TOKENS)):
+        if token in masked or page.words[token] in "(|;":
+            return trimmed(page, first, token)
+        if (
+            page.words[token] == ":"
+            and page.cues[token - 1]
+            and token > first + 1
+            and "subject" not in page.cues[token - 1]
+        ):
+            return trimmed(
+                page, first, max((i for i in range(first, token) if not page.cues[i]), default=first) + 1
+            )
+    return trimmed(page, first, end)
