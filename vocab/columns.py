@@ -61,6 +61,8 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     """Articles that link to a topic: N for relatedness."""
     text_articles: int
     """Articles with prose, over which phrases were counted."""
+    held_out: tuple[str, ...] = ()
+    """Articles whose links and text were left out of every count."""
 
 
 @dataclass(frozen=True)

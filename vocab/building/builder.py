@@ -1,0 +1,251 @@
+"""Runs the steps of a build, each from where an earlier try left it."""
+
+import hashlib
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import filelock
+import msgspec
+import numpy as np
+
+from vocab.building.holding_out import hold_out
+from vocab.building.links import link_topics
+from vocab.building.names import Pages, number_topics
+from vocab.building.occurrences import count_occurrences, load_index
+from vocab.building.scanning import scan
+from vocab.building.senses import gather_senses
+from vocab.building.twins import merge_twins
+from vocab.building.workspace import Workspace, scan_name
+from vocab.columns import COLUMN_TYPES, Summary
+from vocab.dumps.batches import BATCH_CHARACTERS, COMPRESSED_BATCH_BYTES, read_batches
+from vocab.dumps.pages import read_site
+from vocab.dumps.site import Site
+from vocab.errors import DumpError, VocabularyError
+from vocab.library import vocabulary_path
+from vocab.writing import PRIMARY_COLUMNS, derive_columns, write_vocabulary
+
+T = TypeVar("T")
+Label = TypeVar("Label")
+Progress = Callable[[str, int, int], None]
+"""Told the name of a step, how much of it is done, and how much there is."""
+
+_WORKSPACE_FORMAT = 1
+_CHECKPOINT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    count: int
+    broadcast: Callable[[Any], Any] | None = None
+    """For workers without this disk: sends a value once, and gives what stands for it as an argument."""
+
+    def run(
+        self, function: Callable[..., T], jobs: Iterable[tuple[Label, tuple[Any, ...]]]
+    ) -> Iterator[tuple[Label, T]]:
+        """The results in order. Unlike `Executor.map`, it reads only a few jobs ahead."""
+        waiting: deque[tuple[Label, Future[T]]] = deque()
+        try:
+            for label, arguments in jobs:
+                waiting.append((label, self.executor.submit(function, *arguments)))
+                if len(waiting) > 2 * self.count:
+                    yield waiting[0][0], waiting.popleft()[1].result()
+            while waiting:
+                yield waiting[0][0], waiting.popleft()[1].result()
+        finally:
+            for _, future in waiting:
+                future.cancel()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    hold_out: int = 0
+    merge_twins: bool = False
+
+
+class Outcome(NamedTuple):
+    articles: int
+    redirects: int
+    disambiguation_pages: int
+    summary: Summary | None
+    """None if the dumps held no article, and so no vocabulary was written."""
+
+
+def build_vocabulary(
+    dumps: Sequence[Path],
+    folder: Path,
+    workers: Workers,
+    recipe: Recipe = Recipe(),
+    progress: Progress = lambda step, done, total: None,
+) -> Outcome:
+    """Builds the vocabulary of the dumps' language in the folder. The old one stays until it is done."""
+    dumps = list({dump.resolve(): dump for dump in dumps}.values())
+    site = _common_site(dumps)
+    folder.mkdir(parents=True, exist_ok=True)
+    workspace = Workspace(folder / f".{site.language}.building")
+    try:
+        lock = filelock.FileLock(folder / f".{site.language}.lock").acquire(timeout=0)
+    except filelock.Timeout:
+        raise VocabularyError(
+            f"{folder}: another build of the '{site.language}' vocabulary is running"
+        ) from None
+    with lock:
+        files = [(str(dump.resolve()), dump.stat().st_size, dump.stat().st_mtime_ns) for dump in dumps]
+        workspace.prepare(ascii((_WORKSPACE_FORMAT, COMPRESSED_BATCH_BYTES, BATCH_CHARACTERS, recipe, files)))
+        try:
+            outcome = _Build(dumps, site, workspace, workers, recipe, progress).run(folder)
+        except DumpError:
+            workspace.remove()  # a mended dump is a new job
+            raise
+        workspace.remove()
+    return outcome
+
+
+def _common_site(dumps: Sequence[Path]) -> Site:
+    first, *others = map(read_site, dumps)
+    for dump, site in zip(dumps[1:], others, strict=True):
+        if (site.language, site.base_uri) != (first.language, first.base_uri):
+            raise VocabularyError(
+                f"{dump} is from {site.base_uri} and {dumps[0]} from {first.base_uri}; build one wiki at a time"
+            )
+    return first
+
+
+@dataclass(frozen=True)
+class _Build:
+    dumps: Sequence[Path]
+    site: Site
+    workspace: Workspace
+    workers: Workers
+    recipe: Recipe
+    progress: Progress
+
+    def run(self, folder: Path) -> Outcome:
+        if not self.workspace.has("scanned"):
+            self._scan()
+        articles, redirects, disambiguations = np.bincount(
+            self.workspace.by_page("kinds"), minlength=3
+        ).tolist()
+        if articles and not self.workspace.has("assembled"):
+            self._assemble()
+        summary = None
+        if self.workspace.has("assembled"):
+            self._count()
+            self.progress("Writing", 0, 1)
+            summary = self._summary(disambiguations)
+            write_vocabulary(vocabulary_path(folder, self.site.language), summary, self.workspace.column)
+            self.progress("Writing", 1, 1)
+        return Outcome(articles, redirects, disambiguations, summary)
+
+    def _scan(self) -> None:
+        total = sum(dump.stat().st_size for dump in self.dumps)
+
+        def jobs() -> Iterator[tuple[tuple[str, int], tuple[Any, ...]]]:
+            number = before = 0
+            for dump in self.dumps:
+                for batch in read_batches(dump, self.site):
+                    if self.workspace.has(scan_name(number)):
+                        self.progress("Reading pages", before + batch.end, total)
+                    else:
+                        yield (scan_name(number), before + batch.end), (batch,)
+                    number += 1
+                before += dump.stat().st_size
+
+        self.progress("Reading pages", 0, total)
+        for (name, done), columns in self.workers.run(scan, jobs()):
+            self.workspace.save(name, columns)
+            self.progress("Reading pages", done, total)
+        self.workspace.save("scanned", {})
+
+    def _assemble(self) -> None:
+        workspace, step = self.workspace, "Joining links"
+        self.progress(step, 0, 4)
+        pages = Pages(workspace)
+        if self.recipe.merge_twins:
+            merge_twins(workspace, pages)
+        names = number_topics(workspace, pages)
+        if not names.topic_count:
+            return
+        held_out = hold_out(workspace, names, self.recipe.hold_out) if self.recipe.hold_out else []
+        self.progress(step, 1, 4)
+        linking = link_topics(workspace, names)
+        self.progress(step, 2, 4)
+        gather_senses(workspace, names)
+        self.progress(step, 3, 4)
+        counted = names.counted
+        del pages, names
+        for columns in derive_columns(workspace.column):
+            workspace.save_columns(columns)
+        workspace.save(
+            "assembled",
+            {"counted": counted, "held_out": np.array(held_out, str), "linking": np.array(linking)},
+        )
+        self.progress(step, 4, 4)
+
+    def _count(self) -> None:
+        workspace, broadcast = self.workspace, self.workers.broadcast
+        link_counts = workspace.column("link_counts")
+        with workspace.load("assembled") as assembled:
+            counted = assembled["counted"]
+        totals, done = np.zeros((2, len(link_counts)), np.int32), 0
+        if workspace.has("counts"):
+            with workspace.load("counts") as saved:
+                totals, done = saved["totals"], int(saved["pages"])
+        sizes = [len(scan["prose_pages"]) for _, scan in workspace.scans()]
+        index = broadcast(load_index(workspace)) if broadcast else workspace
+        jobs = (
+            ((span.stop, read), (index, scan["prose"], counted[span][scan["prose_pages"]]))
+            for (span, scan), size, read in zip(workspace.scans(), sizes, np.cumsum(sizes), strict=True)
+            if size and span.start >= done
+        )
+        saved_at = time.monotonic()
+        for (pages, read), found in self.workers.run(count_occurrences, jobs):
+            totals[0, found.phrases] += found.articles
+            totals[1, found.phrases] += found.lowercase_articles
+            if time.monotonic() - saved_at >= _CHECKPOINT_SECONDS:
+                workspace.save("counts", {"totals": totals, "pages": np.array(pages)})
+                saved_at = time.monotonic()
+            self.progress("Counting phrases", int(read), sum(sizes))
+        # An anchor is not found as a phrase where it holds a comma or starts inside a word.
+        workspace.save_columns(
+            {"occurrence_counts": np.maximum(totals[0], link_counts), "lowercase_counts": totals[1]}
+        )
+
+    def _summary(self, disambiguation_pages: int) -> Summary:
+        column = self.workspace.column
+        with self.workspace.load("assembled") as assembled:
+            counted, held_out, linking = assembled["counted"], assembled["held_out"], assembled["linking"]
+        summary = Summary(
+            language=self.site.language,
+            base_uri=self.site.base_uri,
+            fingerprint="",
+            attribution=_attribution(self.site),
+            topics=len(column("topic_names")),
+            redirects=len(column("name_topics")) - len(column("topic_names")),
+            disambiguation_pages=disambiguation_pages,
+            phrases=len(column("link_counts")),
+            links=len(column("out_links")),
+            linking_articles=int(linking),
+            text_articles=sum(
+                int(counted[span][scan["prose_pages"]].sum()) for span, scan in self.workspace.scans()
+            ),
+            held_out=tuple(held_out.tolist()),
+        )
+        digest = hashlib.sha256(msgspec.json.encode(summary))
+        for name in PRIMARY_COLUMNS:
+            digest.update(np.ascontiguousarray(column(name), COLUMN_TYPES[name]).data)
+        return msgspec.structs.replace(summary, fingerprint=digest.hexdigest()[:16])
+
+
+def _attribution(site: Site) -> str:
+    if ".wikipedia.org/" not in site.base_uri:
+        return f"Computed from {site.base_uri}, under the terms of that wiki."
+    return (
+        f"Computed from Wikipedia ({site.base_uri}), written by its contributors. "
+        "Licensed under CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/)."
+    )

@@ -1,0 +1,1 @@
+"""Reads MediaWiki XML dumps and their wikitext."""

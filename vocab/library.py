@@ -1,0 +1,88 @@
+"""Finds the vocabulary of a language: the one built in a folder, or else the one in the package."""
+
+import hashlib
+import threading
+from functools import cache
+from pathlib import Path
+
+import filelock
+import platformdirs
+
+from vocab.bundle import bundle_summary, unpack
+from vocab.columns import FORMAT, Summary
+from vocab.errors import VocabularyError
+from vocab.store import Vocabulary
+
+BUNDLE = Path(__file__).parent / "data" / "en.zip"
+
+# The Norwegian Wikipedia calls its language "nb", and language detectors call it "no".
+_SAME_LANGUAGE = {"no": "nb", "nb": "no"}
+
+_opened: dict[Path, tuple[tuple[int, ...], Vocabulary]] = {}
+_opening = threading.Lock()
+
+
+def vocabulary_path(folder: Path, language: str) -> Path:
+    return folder / f"{language}.lmdb"
+
+
+def open_vocabulary(language: str, folder: Path | None = None) -> Vocabulary | None:
+    """Cheap to call for each document, and gives the new vocabulary as soon as a build replaces it."""
+    tag = language.lower().replace("_", "-")
+    primary, built = tag.partition("-")[0], _built(folder)
+    for name in (tag, primary, _SAME_LANGUAGE.get(primary)):
+        if name in built:
+            return _open(built[name])
+    return _open(_unpacked(BUNDLE)) if primary == _bundled(BUNDLE).language else None
+
+
+def languages(folder: Path | None = None) -> list[str]:
+    return sorted({*_built(folder), _bundled(BUNDLE).language})
+
+
+def version(folder: Path | None = None) -> str:
+    """Changes whenever the content of any vocabulary in use does. It does not unpack the bundled one."""
+    bundled = _bundled(BUNDLE)
+    fingerprints = {bundled.language: bundled.fingerprint}
+    for language, path in _built(folder).items():
+        try:
+            fingerprints[language] = _open(path).fingerprint
+        except VocabularyError:
+            fingerprints[language] = "unreadable"  # only documents in that language need to fail
+    return hashlib.sha256(repr(sorted(fingerprints.items())).encode()).hexdigest()[:16]
+
+
+def _built(folder: Path | None) -> dict[str, Path]:
+    return {path.stem: path for path in folder.glob("[a-z]*.lmdb")} if folder else {}
+
+
+def _open(path: Path) -> Vocabulary:
+    with _opening:
+        status = path.stat()
+        stamp = (status.st_ino, status.st_size, status.st_mtime_ns)
+        if path not in _opened or _opened[path][0] != stamp:
+            _opened[path] = stamp, Vocabulary(path)
+        return _opened[path][1]
+
+
+@cache
+def _bundled(bundle: Path) -> Summary:
+    return bundle_summary(bundle)
+
+
+def _unpacked(bundle: Path) -> Path:
+    summary = _bundled(bundle)
+    name = f"{summary.language}-{FORMAT}-{summary.fingerprint}.lmdb"
+    path = platformdirs.user_cache_path("edumesh") / name
+    if not path.exists():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with filelock.FileLock(path.parent / "vocabulary.lock"):
+                if not path.exists():
+                    unpack(bundle, path)
+        except OSError as error:
+            raise VocabularyError(
+                f"{path.parent}: the bundled vocabulary cannot be unpacked there ({error.strerror}); "
+                "set XDG_CACHE_HOME to a folder that can be written"
+            ) from error
+    return path
