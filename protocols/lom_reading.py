@@ -63,15 +63,8 @@ def _contributions(lom: Element, values: ForeignValues) -> None:
         if (date := contribution.find("date")) is not None:
             day = text_at(date, "datetime") if len(date) else text_of(date)
             dates.append((role != "publisher", role != "author", len(dates), day))
-    for *_, day in sorted(dates):
-        values.add(
-            Field.YEAR
-            if re.fullmatch("[12][0-9]{3}", day) and not values.values(Field.ISSUED)
-            else Field.ISSUED,
-            day,
-        )
-        if day:
-            break
+    day = next((day for *_, day in sorted(dates) if day), "")
+    values.add(Field.YEAR if re.fullmatch("[12][0-9]{3}", day) else Field.ISSUED, day)
 
 
 def _has_own_type(lom: Element) -> bool:

@@ -47,10 +47,8 @@ def read_record(iri: str, about: About) -> Record:
     """The resource's own triples say what the values are, so an export can be edited. The nodes say whose."""
     own = dict.fromkeys(about(iri))
     check_size(len(own) // 3, max((len(statement.value) for statement in own), default=0))
-    nodes, kind = (
-        _objects(own, EM + "assertion"),
-        next(filter(None, map(_TYPES.get, _objects(own, DCTERMS + "type"))), None),
-    )
+    nodes = _objects(own, EM + "assertion")
+    kind = next(filter(None, map(_TYPES.get, _objects(own, DCTERMS + "type"))), None)
     assertions, explained = [], set()
     for assertion in (assertion for node in nodes for assertion in _asserted(about(node))):
         plain = _plain_statement(assertion)
@@ -66,9 +64,9 @@ def read_record(iri: str, about: About) -> Record:
     if not nodes:
         further += [(field, value, None) for field, value in _linked_values(own, about)]
     _add_further(assertions, further)
-    if HCRT + SLIDES.hcrt in _objects(own, SCHEMA + "learningResourceType"):
-        if kind == SLIDES.name and resource_type(Record("", tuple(assertions))) is not SLIDES:
-            assertions.append(Assertion(Field.GENRE, "slide", Origin.HARVESTED))
+    slides = kind == SLIDES.name and HCRT + SLIDES.hcrt in _objects(own, SCHEMA + "learningResourceType")
+    if slides and resource_type(Record("", tuple(assertions))) is not SLIDES:
+        assertions.append(Assertion(Field.GENRE, "slide", Origin.HARVESTED))
 
     # RDF has no order, so one is imposed: every syntax then gives the same record.
     assertions.sort(

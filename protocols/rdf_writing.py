@@ -1,4 +1,4 @@
-"""Writes triples in the four RDF syntaxes. rdflib serialises whole graphs, so it is given one slice at a time."""
+"""Writes triples in the four RDF syntaxes. rdflib takes whole graphs, so it gets one slice at a time."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -27,7 +27,7 @@ def write_rdf(triples: Triples, syntax: str) -> Iterator[bytes]:
 
 
 def distinct(triples: Triples, base: str) -> Iterator[pyoxigraph.Triple]:
-    """Drops the repeats of what records share. A record's own triples come once, so they are not remembered."""
+    """Drops the repeats of what records share. A record's own triples come once, and are not noted."""
     own, seen = f"{base}/resources/", set()
     for triple in triples:
         if triple.subject.value.startswith(own) and triple.predicate != _LABEL:  # type: ignore[union-attr]

@@ -39,7 +39,7 @@ class XmlFile:
 
     def elements(self, *names: str) -> Iterator[Element]:
         """The outermost elements of these names. Each is freed when the next is asked for."""
-        tags = {f"{{*}}{spelling}" for name in names for spelling in (name, name.lower(), name.upper())}
+        tags = {f"{{*}}{case(name)}" for name in names for case in (str, str.lower, str.upper, str.title)}
         wanted = {name.lower() for name in names}
         for element in self._finished([self._root_tag(), *tags]):
             if _plain(element.tag) in wanted and not any(
@@ -103,9 +103,7 @@ class XmlFile:
 
     def _cleaned(self, text: str) -> bytes:
         if "\ufffd" in text:
-            self._warnings["some bytes are not in the encoding that the file declares, and became U+FFFD"] = (
-                None
-            )
+            self._warnings["bytes that are not in the file's encoding became U+FFFD"] = None
         allowed = _REFERENCE.sub(_allowed_reference, FORBIDDEN_IN_XML.sub("", text))
         if len(allowed) != len(text):
             self._warnings["characters that XML forbids were dropped"] = None
@@ -117,7 +115,7 @@ class _Malformed(ProtocolError):
 
 
 def text_encoding(head: bytes) -> str:
-    """As a browser takes it. UTF-16 that can be read as ASCII is a declaration left over from a conversion."""
+    """As a browser takes it. UTF-16 that can be read as ASCII is declared so by mistake."""
     encoding = html_to_unicode(None, head)[0]
     return "utf-8" if encoding.startswith("utf-16") and b"<?xml" in head[:4096] else encoding
 

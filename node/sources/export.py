@@ -9,9 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from node.catalog.reading import View
+from msgspec.structs import replace
+
+from node.catalog.audience import Audience
+from node.catalog.reading import Reading, View
 from node.errors import EdumeshError
 from node.indexes.triples import published_triples
+from node.settings import Settings
 from protocols.amb import amb_resource
 from protocols.formats import render_record
 from protocols.rdf_writing import distinct, write_rdf
@@ -19,6 +23,21 @@ from protocols.spreadsheet import write_csv
 
 _SUFFIXES = {"lom": ".xml", "amb": ".json"}
 _HEAD_BYTES = 1024
+
+
+def view_to_export(catalog: Reading, settings: Settings, audience: Audience) -> View:
+    """Under the settings as they are now, which the catalog learns only when the node starts.
+
+    Nothing is stored: a running node may have stricter settings, from its own environment.
+    """
+    served = catalog.policy
+    catalog.policy = replace(
+        served,
+        name=settings.name or served.name,
+        contact=settings.contact or served.contact,
+        publish_instructors=settings.publish_instructors and served.publish_instructors,
+    )
+    return catalog.view(audience)
 
 
 def exported(view: View, format: str) -> Iterator[bytes]:
@@ -94,7 +113,7 @@ def _check_replaceable(path: Path, format: str) -> None:
     for file in path.iterdir():
         if not file.name.startswith(".") and not _is_exported(file, _SUFFIXES[format]):
             raise EdumeshError(
-                f"{path}: holds {file.name}, which is no part of an earlier export; name a new or empty folder"
+                f"{path}: holds {file.name}, which is from no earlier export; name a new or empty folder"
             )
 
 

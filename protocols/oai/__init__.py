@@ -1,1 +1,1 @@
-"""OAI-PMH 2.0: the requests that a repository checks, the responses it writes, and those a harvester reads."""
+"""OAI-PMH 2.0: checking requests, writing responses, and reading those of other repositories."""

@@ -9,7 +9,8 @@ from node.cli.terminal import counted, say
 from node.home import Home
 
 _FORMATS = ("turtle", "ntriples", "rdfxml", "jsonld", "lom", "amb", "csv")
-_BY_SUFFIX = {".nt": "ntriples", ".rdf": "rdfxml", ".xml": "rdfxml", ".jsonld": "jsonld", ".csv": "csv"}
+_BY_SUFFIX = {".nt": "ntriples", ".rdf": "rdfxml", ".xml": "rdfxml", ".csv": "csv"}
+_BY_SUFFIX |= {".jsonld": "jsonld", ".json": "jsonld"}
 _SEEN = {
     "private": "everything, private and held records included; --audience public leaves those out",
     "members": "what members of the network see",
@@ -46,13 +47,14 @@ def command(format_: str | None, output: str | None, audience: str, home: Home) 
 
     from node.catalog.audience import Audience
     from node.catalog.store import Catalog
-    from node.sources.export import export_file, export_folder, exported
+    from node.settings import load_settings
+    from node.sources.export import export_file, export_folder, exported, view_to_export
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed
-    catalog = Catalog.open(home)
+    settings, catalog = load_settings(home), Catalog.open(home)
     catalog.lift_embargoes()
     with catalog.read() as reading:
-        view = reading.view(Audience(audience))
+        view = view_to_export(reading, settings, Audience(audience))
         if not path:
             sys.stdout.buffer.writelines(exported(view, format_))
             sys.stdout.buffer.flush()

@@ -52,16 +52,11 @@ class _Package:
         if organization is not None and not metadata:
             metadata = self._metadata(organization)
         named = text_at(organization, "title") if organization is not None else ""
-        title = (
-            first_value(metadata, Field.TITLE)
-            or named
-            or self._canvas.title
-            or identifier
-            or "Untitled course"
-        )
+        stated = first_value(metadata, Field.TITLE)
+        # The manifest's own words come before those of a file that it points to.
+        titles = (stated, named) if self._manifest.find("metadata/lom") is not None else (named, stated)
+        title = next(filter(None, (*titles, self._canvas.title, identifier)), "Untitled course")
         number = self._canvas.course_code if self._canvas.course_code != title else ""
-        # The date in a manifest is that of its export, and says nothing of when the course ran.
-        metadata = tuple(assertion for assertion in metadata if assertion.field is not Field.YEAR)
         return Item(COURSE_LOCATOR, title, values=[(Field.COURSE_NUMBER, number)], metadata=metadata)
 
     def items(self) -> list[Item]:

@@ -58,10 +58,9 @@ def _marks(item: Entry | Incoming) -> list[str]:
 
 
 def _is_same(new: Course, old: Course) -> bool:
-    """Authoring tools give many packages one identifier, and many courses share a title, so neither will do."""
+    """Two signs of three: tools give many packages one identifier, and many courses share a title."""
     if new.certain and old.certain:
         return new.identifier == old.identifier
     same_items = 2 * len(new.items & old.items) > max(len(new.items), len(old.items), 1)
-    return (bool(new.identifier) and new.identifier == old.identifier) + (
-        new.title == old.title
-    ) + same_items >= 2
+    same_identifier = bool(new.identifier) and new.identifier == old.identifier
+    return sum([same_identifier, new.title == old.title, same_items]) >= 2

@@ -116,9 +116,7 @@ def _make_way(catalog: Catalog, source: Source, course: Course, scratch: Path, o
         withdrawn = editions.realign(writing, source, chain.from_iterable(read_spool(scratch / SPOOL, 1000)))
     outcome.counts[WITHDRAWN] += withdrawn
     if older:
-        outcome.notes[
-            f"takes the place of {older.location}, a package of the same course; it is {older.audience}"
-        ] = None
+        outcome.note(f"replaces {older.location}, a package of the same course, and is {older.audience} too")
 
 
 def _adopt_name(catalog: Catalog, name: str, outcome: Outcome) -> None:
@@ -126,4 +124,4 @@ def _adopt_name(catalog: Catalog, name: str, outcome: Outcome) -> None:
     with catalog.write() as writing:
         if not writing.sources() and writing.policy.name == Policy().name != name:
             writing.put_policy(replace(writing.policy, name=name))
-            outcome.notes[f"this node had no name, and now goes by the export's: {name}"] = None
+            outcome.note(f"this node had no name, and now goes by the export's: {name}")

@@ -1,4 +1,4 @@
-"""Harvests an OAI-PMH repository: in full the first time, then what changed, and on from where it broke off."""
+"""Harvests an OAI-PMH repository: in full at first, then what changed, and on from where it broke off."""
 
 import asyncio
 import io
@@ -145,9 +145,8 @@ class Harvester:
         with self._intake.catalog.write() as catalog:
             catalog.add_source(self._source)
             harvests, harvest = ledger.harvests(catalog), self._harvest
-            stored = (
-                harvests.get(harvest.key) or harvest
-            )  # the operator may have changed the schedule meanwhile
+            # The operator may have changed the schedule meanwhile.
+            stored = harvests.get(harvest.key) or harvest
             harvests.put(harvest.key, replace(harvest, every_seconds=stored.every_seconds, due=stored.due))
 
     def _withdraw_unseen(self) -> None:

@@ -32,6 +32,7 @@ class Incoming(Struct, frozen=True, omit_defaults=True):
     assertions: tuple[Assertion, ...] = ()
     key: str = ""  # tells that a record in another file is the same one
     id: str = ""  # the id that it has on the node it comes from
+    loose_key: bool = False  # the key names the material, of which there can be several descriptions
     document: Attachment | None = None
     deleted: bool = False
     hidden: bool = False

@@ -38,6 +38,7 @@ class Intake:
         self._pool = pool
         self._describer = describer
         self._version = describer.version
+        self._loose_keys: dict[int, int] = {}  # hashes of each key and of its first record
 
     async def read(self, reader: Callable[..., Findings], *arguments: Any, outcome: Outcome) -> Findings:
         try:
@@ -63,23 +64,27 @@ class Intake:
                 await asyncio.to_thread(self._store, source, await self._described(changed, outcome), outcome)
 
     def _changed(self, source: Source, batch: list[Incoming], outcome: Outcome) -> list[Incoming]:
-        changed = []
+        changed, latest = [], {incoming.locator: incoming for incoming in batch}
         with self.catalog.read() as catalog:
-            for incoming in {
-                incoming.locator: incoming for incoming in batch
-            }.values():  # the last one counts
+            for incoming in map(self._apart_from_rivals, latest.values()):
                 entry = storing.held_entry(catalog, source, incoming)
                 outcome.hidden += incoming.hidden
                 if entry and entry.source != source.id and not entry.withdrawn:
                     other = catalog.source_of(entry).location
-                    outcome.notes[
-                        f"some of these records came from {other} first, and are shared as it is"
-                    ] = None
-                if not storing.is_current(catalog, entry, incoming, self._version):
+                    outcome.note(f"some of its records came first from {other}, and stay with that source")
+                if not storing.is_current(catalog, source, entry, incoming, self._version):
                     changed.append(incoming)
                 elif not incoming.deleted:
                     outcome.counts[UNCHANGED] += 1
         return changed
+
+    def _apart_from_rivals(self, incoming: Incoming) -> Incoming:
+        """Two descriptions that are imported side by side are both meant, so neither replaces the other."""
+        if not incoming.loose_key:
+            return incoming
+        content = hash(incoming.assertions)
+        is_first = self._loose_keys.setdefault(hash(incoming.key), content) == content
+        return incoming if is_first else replace(incoming, key="")
 
     async def _described(self, records: list[Incoming], outcome: Outcome) -> list[Described]:
         plain = [incoming for incoming in records if not incoming.deleted and not incoming.document]

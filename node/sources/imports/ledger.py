@@ -33,6 +33,11 @@ def ids_by_key(catalog: Reading) -> Table[str]:
     return catalog.shelf("imported", str)
 
 
+def versions(catalog: Reading) -> Table[dict[str, str]]:
+    """By entry id, for a record that came in several files: the digest that each of them last gave."""
+    return catalog.shelf("versions", dict[str, str])
+
+
 def from_other_nodes(catalog: Reading) -> Table[bool]:
     """By entry id."""
     return catalog.shelf("from-nodes", bool)

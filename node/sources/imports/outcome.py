@@ -14,5 +14,8 @@ class Outcome:
     warnings: dict[str, None] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)  # with any, the import failed in whole or part
 
+    def note(self, note: str) -> None:
+        self.notes[note] = None
+
     def warn(self, *warnings: str) -> None:
         self.warnings |= dict.fromkeys(warnings)

@@ -82,9 +82,9 @@ def _records(database: sqlite3.Connection, findings: Findings) -> Iterator[Incom
         yield Incoming(
             key, record.assertions, key, record.id if _USABLE_ID.fullmatch(record.id) else "", verbatim=True
         )
-    if not names and not findings.faults:
-        if not database.execute("SELECT 1 FROM runs WHERE subject LIKE '%/#node'").fetchone():
-            raise EdumeshError("is RDF, but not from edumesh: nothing in it is a lom:LearningObject")
+    of_a_node = "SELECT 1 FROM runs WHERE subject LIKE '%/#node'"  # an empty node's export has no more
+    if not (names or findings.faults or database.execute(of_a_node).fetchone()):
+        raise EdumeshError("is RDF, but not from edumesh: nothing in it is a lom:LearningObject")
     findings.node_name = names.pop() if len(names) == 1 else None
 
 
@@ -144,6 +144,6 @@ class _Chunks(io.RawIOBase):
 
 def _explained(error: SyntaxError, syntax: RdfFormat) -> str:
     if "remote context" in str(error).lower() or "LoadDocumentCallback" in str(error):
-        return "names a JSON-LD context by its address, and none is fetched; edumesh's own export holds its context"
+        return "names its JSON-LD context by an address, and none is fetched; import a node's own RDF export"
     name = "JSON-LD" if syntax == RdfFormat.STREAMING_JSON_LD else syntax.name
     return f"not valid {name}: {' '.join(str(error.msg).split())[:300]}"

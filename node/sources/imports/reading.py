@@ -83,7 +83,7 @@ def _package(path: Path, scratch: Path, findings: Findings) -> Iterator[Incoming
             )
         else:
             raise EdumeshError(
-                f"is no course package: not a zip with {content_package.MANIFEST}, nor has it {moodle.MANIFEST}"
+                f"is no course package: no zip with {content_package.MANIFEST}, and no Moodle backup"
             )
 
 
@@ -142,7 +142,7 @@ def _lom_records(xml: XmlFile, root: str, findings: Findings, place: str) -> Ite
         # Identifiers such as "1" are unique in one catalog at best, so across files the title must agree too.
         key = f"lom {identifier} {title}" if identifier else ""
         locator = locators.unique(place + (identifier or ("record" if number == 1 else title or "")))
-        yield Incoming(locator, assertions, key, next(iter(_node_ids(assertions)), ""))
+        yield Incoming(locator, assertions, key, next(iter(_node_ids(assertions)), ""), loose_key=True)
     if not number:
         raise EdumeshError(f"is XML that starts with <{root[:50]}>, and not {_KINDS}")
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class HarvestOptions(NamedTuple):
 
 
 async def import_url(intake: Intake, url: str, options: HarvestOptions, outcome: Outcome) -> None:
-    """A repository's address is often pasted with a request on it, which then names the set and the format."""
+    """An address is often pasted with a request on it, which then names the set and the format."""
     given = checked_url(url)
     base = str(given.without_query_params(*_OAI_ARGUMENTS).with_fragment(None)) if given.query else url
     window = {name: given.query[name] for name in ("from", "until") if name in given.query}
@@ -55,6 +56,9 @@ async def import_url(intake: Intake, url: str, options: HarvestOptions, outcome:
             planned = await asyncio.to_thread(
                 _planned, intake.catalog, harvest, prefix, options.every_seconds
             )
+            if planned.every_seconds:
+                interval = timedelta(seconds=round(planned.every_seconds))
+                outcome.note(f"is harvested again while the node runs, at intervals of {interval}")
             await Harvester(intake, fetcher, planned, outcome).run(identity, options.full)
     return None
 
@@ -115,7 +119,7 @@ def _end_schedules(catalog: Catalog, url: str, sets: tuple[str, ...], outcome: O
             harvests.put(harvest.key, replace(harvest, every_seconds=0))
     if not ended:
         raise EdumeshError("is not harvested on a schedule")
-    outcome.notes["is no longer harvested on a schedule"] = None
+    outcome.note("is no longer harvested on a schedule")
 
 
 def _due(catalog: Catalog) -> Harvest | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from node.catalog.audience import Audience
-from node.catalog.entry import Decision, Entry, Source, new_id
+from node.catalog.entry import Decision, Entry, Source, SourceKind, new_id
 from node.catalog.reading import Reading
 from node.catalog.writing import Writing
 from node.sources.imports import ledger
@@ -38,9 +38,13 @@ def held_entry(catalog: Reading, source: Source, incoming: Incoming) -> Entry | 
     return catalog.entry(entry_id) if entry_id else None
 
 
-def is_current(catalog: Reading, entry: Entry | None, incoming: Incoming, version: str) -> bool:
+def is_current(
+    catalog: Reading, source: Source, entry: Entry | None, incoming: Incoming, version: str
+) -> bool:
     if not entry:
         return incoming.deleted or _is_own(catalog, incoming)
+    if _is_superseded(catalog, source, entry, incoming):
+        return True
     if entry.withdrawn or incoming.deleted:
         return entry.withdrawn or entry.gone
     described = incoming.verbatim or entry.described_with == version
@@ -57,6 +61,8 @@ def store(catalog: Writing, source: Source, described: Described) -> str:
     old = held_entry(catalog, source, incoming)
     if (old and old.withdrawn) or (incoming.deleted and not old):
         return UNCHANGED
+    if old:
+        _note_version(catalog, source, old, incoming)
     if old and incoming.deleted:
         withdraw(catalog, old)
         return WITHDRAWN
@@ -84,6 +90,19 @@ def store(catalog: Writing, source: Source, described: Described) -> str:
 def withdraw(catalog: Writing, entry: Entry) -> None:
     """The id and the curators' decisions wait for its return."""
     catalog.put(replace(entry, gone=True), "")
+
+
+def _is_superseded(catalog: Reading, source: Source, entry: Entry, incoming: Incoming) -> bool:
+    """Whether this file gave just this before, and another has had its say since."""
+    given = (ledger.versions(catalog).get(entry.id) or {}).get(source.id + incoming.locator)
+    stands = entry.gone if incoming.deleted else not entry.gone and entry.digest == incoming.digest
+    return source.kind is SourceKind.IMPORT and given == incoming.digest and not stands
+
+
+def _note_version(catalog: Writing, source: Source, old: Entry, incoming: Incoming) -> None:
+    first, place = old.source + old.locator, source.id + incoming.locator
+    if (known := ledger.versions(catalog).get(old.id)) or place != first:
+        ledger.versions(catalog).put(old.id, (known or {first: old.digest}) | {place: incoming.digest})
 
 
 def _is_own(catalog: Reading, incoming: Incoming) -> bool:
@@ -117,6 +136,5 @@ def _with_decisions(incoming: Incoming) -> tuple[tuple[Assertion, ...], tuple[De
     automatic = {a.field for a in incoming.assertions if a.origin in (Origin.AUTOMATIC, Origin.INFERRED)}
     curated = [a for a in incoming.assertions if a.origin is Origin.CURATOR and a.field in automatic]
     decisions = tuple(Decision(a.field, a.value, True, _IMPORTER, _UNDATED, a.label) for a in curated)
-    return tuple(
-        a for a in incoming.assertions if a not in curated
-    ) if curated else incoming.assertions, decisions
+    apart = set(curated)
+    return tuple(a for a in incoming.assertions if a not in apart), decisions
