@@ -3,6 +3,7 @@
 import difflib
 import ipaddress
 import os
+import re
 import tomllib
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from node.errors import EdumeshError
 from node.home import Home
 
 DEFAULT_PORT = 8470
+LEVEL_RANGE = re.compile(r"(?:([^\W\d_][^\d]*?)\s*)?(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?")
 
 
 class Settings(Struct, frozen=True):
@@ -41,6 +43,11 @@ class Settings(Struct, frozen=True):
     workers: Annotated[int, Meta(ge=0, description="Processes that describe documents; 0 is one a core.")] = 0
     query_seconds: Annotated[float, Meta(gt=0, description="The deadline of a query.")] = 30
     log_format: Annotated[Literal["text", "json"], Meta(description="`text` or `json`.")] = "text"
+
+    def __post_init__(self) -> None:
+        for key in self.levels:
+            if not LEVEL_RANGE.fullmatch(key.strip()):
+                raise ValueError(f'levels: write "{key}" as a range, like "100-499" or "LAW 500-699"')
 
     @property
     def reachable(self) -> bool:

@@ -27,7 +27,9 @@ def standing(entry: Entry, source: Source, type_: str | None) -> Standing:
         return Standing(Audience.PRIVATE, ("held back by a curator",))
     # A release is for one content: next year's exam saved over last year's must not inherit it.
     if not entry.already_public and entry.released != entry.digest:
-        reasons: tuple[str, ...] = (_HELD_TYPES[type_],) if type_ in _HELD_TYPES else ()
+        # Most foreign records have none of our types, and their importer judges them by their titles.
+        foreign = type_ is None and source.kind in (SourceKind.IMPORT, SourceKind.OAI)
+        reasons: tuple[str, ...] = (_HELD_TYPES[type_],) if type_ in _HELD_TYPES and not foreign else ()
         reasons += tuple(c for c in entry.cautions if not (type_ == "exam" and "exam" in c))
         if reasons:
             changed = ("changed since its release",) if entry.released is not None else ()

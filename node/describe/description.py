@@ -1,9 +1,10 @@
 """Everything that the node works out about one document. Run these functions in a worker."""
 
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from node.describe import types
+from node.describe import facts, types
 from node.describe.caution import reasons_to_hold
 from node.describe.embedded import embedded_assertions
 from node.describe.titling import telling_title
@@ -32,7 +33,9 @@ class Describer:
 
     @property
     def version(self) -> str:
-        return ".".join((str(_METHOD), types.model_version(self.models)))
+        levels = zlib.crc32(repr(self.levels).encode())
+        models = (types.model_version(self.models), facts.model_version(self.models))
+        return ".".join(map(str, (_METHOD, *models, levels)))
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,12 @@ def describe_text(title: str, text: str, language: str | None, describer: Descri
 
 def _describe(document: Document, describer: Describer) -> Description:
     guess = types.classify(document, describer.models)
-    facts: list[Assertion] = []
+    course = facts.find_facts(document, describer.models, describer.levels, guess.assertion.value)
     assertions = [
-        Assertion(Field.TITLE, telling_title(document.title, facts)),
+        Assertion(Field.TITLE, telling_title(document.title, course)),
         Assertion(Field.FORMAT, document.media_type),
         guess.assertion,
-        *facts,
+        *course,
     ]
     if document.language:
         assertions.append(Assertion(Field.LANGUAGE, document.language))

@@ -4,7 +4,7 @@ import click
 @click.command("demo")
 @click.option("--once", is_flag=True, help="Stop after the answer, instead of serving until Ctrl-C.")
 def command(once: bool) -> None:
-    """Start three nodes on the examples, and show one answer from all of them."""
+    """Start three example nodes, and show one answer from all."""
     import asyncio
 
     from node.cli.demonstration import demonstrate
