@@ -3,10 +3,12 @@
 import hashlib
 import os
 import stat
+from contextlib import ExitStack
+from io import BufferedReader
 from pathlib import Path
 from typing import NamedTuple
 
-from node.catalog.entry import Source, SourceKind
+from node.catalog.entry import EntryHead, Source, SourceKind
 from node.documents import MAX_DOCUMENT_BYTES
 from node.sources.folders.locators import path_of
 
@@ -72,18 +74,45 @@ def readable_name(locator: str) -> str:
     return os.fsencode(path_of(locator.rpartition("/")[2])).decode(errors="replace")
 
 
+def _opened(source: Source, locator: str) -> BufferedReader | None:
+    """The walk followed no link, but one may have been put in its way since. Raises OSError."""
+    path = path_in(source, locator)
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    if stat.S_ISREG(os.fstat(descriptor).st_mode) and os.path.realpath(path.parent) == str(path.parent):
+        return os.fdopen(descriptor, "rb")
+    os.close(descriptor)
+    return None
+
+
+def _sighting(file: BufferedReader, locator: str) -> Sighting | None:
+    status = os.fstat(file.fileno())
+    readable = status.st_size <= MAX_DOCUMENT_BYTES
+    digest = hashlib.file_digest(file, "sha256").hexdigest() if readable else ""
+    steady = stamp_of(os.fstat(file.fileno())) == stamp_of(status)
+    return Sighting(locator, stamp_of(status), digest) if steady else None
+
+
 def sight(source: Source, locator: str) -> Sighting | None:
     """None if the file changed while it was read. Raises OSError."""
-    path = path_in(source, locator)
-    # The walk followed no link, but one may have been put in its way since.
-    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-        status = os.fstat(file.fileno())
-        if not stat.S_ISREG(status.st_mode) or path.parent.resolve() != path.parent:
+    if not (file := _opened(source, locator)):
+        return None
+    with file:
+        return _sighting(file, locator)
+
+
+def open_as_described(source: Source, entry: EntryHead) -> tuple[BufferedReader, os.stat_result] | None:
+    """The entry's file and its state, unless it holds something else by now. Raises OSError."""
+    with ExitStack() as closing:
+        if not (file := _opened(source, entry.locator)):
             return None
-        readable = status.st_size <= MAX_DOCUMENT_BYTES
-        digest = hashlib.file_digest(file, "sha256").hexdigest() if readable else ""
-        steady = stamp_of(os.fstat(file.fileno())) == stamp_of(status)
-    return Sighting(locator, stamp_of(status), digest) if steady else None
+        closing.enter_context(file)
+        status = os.fstat(file.fileno())
+        stamp = stamp_of(status)
+        untouched = same_state(stamp, entry.stamp if entry.digest else trusted(entry.stamp))
+        if untouched or (entry.digest and _sighting(file, "") == Sighting("", stamp, entry.digest)):
+            closing.pop_all()
+            return file, status
+    return None
 
 
 def cause_of(error: OSError) -> str:

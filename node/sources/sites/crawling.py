@@ -83,6 +83,8 @@ class _Crawl:
         self._wordings: set[str] = set()
         self._missing: list[str] = []
         self._barred: list[str] = []
+        self._moved: dict[str, str] = {}  # for good, each to its new URL
+        self._read: set[str] = set()
         self._failures_in_a_row = 0
 
     async def run(self, withdraw_missing: bool) -> None:
@@ -109,7 +111,19 @@ class _Crawl:
             self._report.notes.append(f"links left for being past --max-depth {self._limits.depth}: {deep:,}")
         if endless := self._frontier.given_up:
             self._report.notes.append(f"left a series of pages with nothing new, such as {min(endless)}")
-        await asyncio.to_thread(self._keeper.withdraw, self._missing, self._barred, withdraw_missing)
+        missing = self._missing + self._superseded()
+        await asyncio.to_thread(self._keeper.withdraw, missing, self._barred, withdraw_missing)
+
+    def _superseded(self) -> list[str]:
+        """The URLs that have moved to one which answered. Where that fetch failed, nothing is known yet."""
+
+        def destination(url: str) -> str:
+            for _ in range(MAX_REDIRECTS):
+                url = self._moved.get(url, url)
+            return url
+
+        answered = self._read.union(self._missing)
+        return [url for url in self._moved if destination(url) in answered]
 
     def _reason_to_stop(self) -> str | None:
         if self._report.done >= self._limits.pages:
@@ -178,6 +192,7 @@ class _Crawl:
         visit = await self._take_in(lead, answer, last)
         self._frontier.learn(lead.url, fruitful=visit.recorded and visit.wording not in self._wordings)
         self._wordings.add(visit.wording)
+        self._read.add(lead.url)
         for url, promise in visit.links.items():
             self._offer(Lead(url, lead.depth + 1, promise))
         return False
@@ -219,8 +234,8 @@ class _Crawl:
             permanent = answer.status in (301, 308)
             # A record follows a permanent redirect only. A passing one often leads to a login or a notice.
             self._offer(Lead(target, lead.depth, lead.promise, via, permanent and lead.for_good))
-            if permanent and self._scope.admits(target):
-                self._missing.append(lead.url)
+            if permanent:
+                self._moved[lead.url] = target
         elif is_start:
             raise FetchError(
                 lead.url, f"redirects to another site; index {answer.redirect} if that is the one"

@@ -35,6 +35,7 @@ class Keeper:
     def __init__(self, catalog: Catalog, source: Source, public: bool, report: Report) -> None:
         self._catalog, self._source, self._public, self._report = catalog, source, public, report
         self._twins: dict[str, str] = {}  # an entry's id, and another URL at which its content was seen
+        self._replaced: list[str] = []  # by a page that is no teaching material, such as a notice of repairs
         with catalog.read() as reading:
             others = [s.id for s in reading.sources() if s.kind is SourceKind.SITE and s.id != source.id]
         self._sites = [source.id, *others]
@@ -113,7 +114,10 @@ class Keeper:
         old = earlier or holder
         entry, text = self._entry(old, visit, outcome) if outcome else (None, None)
         if not entry or not self._is_wanted(entry):
-            self._drop(catalog, here)
+            if entry and here and here.digest != visit.digest:
+                self._replaced.append(visit.url)
+            else:
+                self._drop(catalog, here)
             self._report.passed_over += 1
             return False
         put_holding(catalog, PAGES, entry, text)
@@ -152,7 +156,7 @@ class Keeper:
     def withdraw(self, missing: list[str], barred: list[str], confirmed: bool) -> None:
         """`missing` are the URLs that the server says are no more; `barred` those that may not be taken."""
         with self._catalog.write() as catalog:
-            lost = self._without_twins(catalog, missing)
+            lost = self._without_twins(catalog, missing + self._replaced)
             if not confirmed and is_large_loss(catalog, self._source.id, len(lost)):
                 self._report.fail(self._source.location, awaiting_operator(len(lost)))
                 lost = []

@@ -1,0 +1,98 @@
+"""Hands out a record's file, for sources whose files are shared.
+
+aiohttp's FileResponse will not do: it follows links, and sends a neighbouring .gz file in a file's place.
+"""
+
+import asyncio
+import contextlib
+import os
+from io import BufferedReader
+from urllib.parse import quote
+
+from aiohttp import hdrs, web
+
+from node.catalog.sharing import serves_file
+from node.sources.folders.files import open_as_described, readable_name, stamp_of
+from node.web.context import audience_of, node_of
+from node.web.lookup import shown_record
+from protocols.record import Field, first_value
+
+_CHUNK_BYTES = 1 << 18
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/resources/{id}/file")
+async def file_of_record(request: web.Request) -> web.StreamResponse:
+    audience = audience_of(request)
+    with node_of(request).catalog.read() as catalog:
+        entry = catalog.entry(shown_record(catalog, audience, request.match_info["id"]).id)
+        assert entry
+        source = catalog.source_of(entry)
+    if not serves_file(source, audience):
+        raise web.HTTPNotFound(text="this record's file is not shared; the record says how to get it")
+    try:
+        opened = await asyncio.to_thread(open_as_described, source, entry)
+    except OSError:
+        opened = None
+    if not opened:
+        raise web.HTTPNotFound(text="the file has changed or moved since it was described; try again later")
+    file, status = opened
+    with file:
+        tag = entry.digest or f"{status.st_size:x}-{status.st_mtime_ns:x}"
+        response = web.StreamResponse(headers={hdrs.ACCEPT_RANGES: "bytes"})
+        response.etag = tag
+        if any(known.value in (tag, "*") for known in request.if_none_match or ()):
+            response.set_status(304)
+            return response
+        response.content_type = first_value(entry.assertions, Field.FORMAT) or "application/octet-stream"
+        response.headers[hdrs.CONTENT_DISPOSITION] = _attachment(readable_name(entry.locator))
+        part = _asked_part(request, tag, status.st_size)
+        if part:
+            response.set_status(206)
+            response.headers[hdrs.CONTENT_RANGE] = f"bytes {part.start}-{part.stop - 1}/{status.st_size}"
+        part = part or range(status.st_size)
+        response.content_length = len(part)
+        with contextlib.suppress(ConnectionError):
+            await response.prepare(request)
+            if request.method != hdrs.METH_HEAD:
+                await _send(response, file, part, stamp_of(status))
+        return response
+
+
+def _attachment(name: str) -> str:
+    plain = "".join(c if c.isascii() and (c.isalnum() or c in " .-_()") else "_" for c in name)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
+
+
+def _asked_part(request: web.Request, tag: str, size: int) -> range | None:
+    """None for all of it, which RFC 9110 also allows as the answer to several ranges or a faulty one."""
+    if hdrs.RANGE not in request.headers or request.headers.get(hdrs.IF_RANGE) not in (None, f'"{tag}"'):
+        return None
+    try:
+        part = range(size)[request.http_range]
+    except ValueError:
+        return None
+    if not part:
+        raise web.HTTPRequestRangeNotSatisfiable(
+            text="the range lies past the end of the file", headers={hdrs.CONTENT_RANGE: f"bytes */{size}"}
+        )
+    return part
+
+
+async def _send(response: web.StreamResponse, file: BufferedReader, part: range, stamp: str) -> None:
+    for start in part[::_CHUNK_BYTES]:
+        chunk = await asyncio.to_thread(_chunk, file, start, min(_CHUNK_BYTES, part.stop - start), stamp)
+        if not chunk:
+            response.force_close()  # the client sees that the answer is short of its length
+            return
+        await response.write(chunk)
+
+
+def _chunk(file: BufferedReader, start: int, length: int, stamp: str) -> bytes | None:
+    """None once the file has been written to: what it holds now was never cleared for sharing."""
+    try:
+        chunk = os.pread(file.fileno(), length, start)
+        return chunk if len(chunk) == length and stamp_of(os.fstat(file.fileno())) == stamp else None
+    except OSError:
+        return None
