@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from node.catalog.annotations import annotations_naming, erase_names
 from node.catalog.entry import Entry, Erasure, Policy
 from node.catalog.finding import place_of
 from node.catalog.names import mentions
@@ -28,6 +29,8 @@ def traces(catalog: Reading, erasure: Erasure) -> Iterator[Trace]:
     for entry in catalog.entries():
         if parts := list(dict.fromkeys(_parts(catalog, entry, erasure))):
             yield Trace(place_of(catalog.source_of(entry), entry), parts, entry.id)
+    for one in annotations_naming(catalog, [erasure]):
+        yield Trace(f"the annotation {one.annotation.id}", [f"on {one.annotation.target}"])
     if _without_name(catalog.policy, erasure) != catalog.policy:
         yield Trace("the node", ["merged spellings"])
 
@@ -51,6 +54,7 @@ def erase(catalog: Writing, erasure: Erasure) -> None:
     catalog.put_policy(replace(policy, erasures=(*policy.erasures, erasure)))
     for entry in filter(None, map(catalog.entry, entry_ids)):
         catalog.put(entry, catalog.text(entry.id))
+    erase_names(catalog, [erasure])
 
 
 def _without_name(policy: Policy, erasure: Erasure) -> Policy:

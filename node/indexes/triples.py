@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from pyoxigraph import Triple
 
+from node.catalog.annotations import annotation_triples
 from node.catalog.reading import View
 from protocols.lom_rdf import node_triples, record_triples
 
 
 def triples_beside_records(view: View) -> list[Triple]:
-    return node_triples(view.base, view.name)
+    return node_triples(view.base, view.name) + annotation_triples(view._catalog, view.audience)
 
 
 def published_triples(view: View) -> Iterator[Triple]:

@@ -1,7 +1,10 @@
 """Finds a peer by what an operator types: its name, its URL, or the start of its id."""
 
+from urllib.parse import urlsplit
+
 from node.errors import EdumeshError
-from node.network.memory import Known, Memory
+from node.network.memory import Known, Memorising, Memory
+from node.network.seeds import seed_id, without_secrets
 from protocols.peer.cards import Card
 
 SHORT_ID = 8
@@ -25,3 +28,33 @@ def choose(memory: Memory, name: str) -> tuple[Card, Known]:
     if not found:
         raise EdumeshError(f"no node is known as {name!r}; `edumesh peers` lists them")
     return found[0]
+
+
+def forget(memory: Memorising, node_id: str, name: str) -> None:
+    """Drops an added URL, or a node that is no member."""
+    typed = name.strip().rstrip("/")
+    seeds = {given for given in memory.seeds.values() if typed in _spellings(given)}
+    nodes = (
+        [known for known in memory.peers.values() if known.seed in seeds]
+        if seeds
+        else [choose(memory, name)[1]]
+    )
+    for known in nodes:
+        card = known.card.unchecked()
+        if memory.seeds.get(known.seed):
+            seeds.add(known.seed)
+        if card.membership.founder != memory.membership(node_id).founder:
+            memory.peers.delete(card.id)
+            memory.mirrored.delete(card.id)
+        elif not seeds:
+            raise EdumeshError(
+                f"{card.name!r} is a member, so the others would tell of it again; "
+                "`edumesh peers remove` or `edumesh peers block` keeps it out"
+            )
+    for given in seeds:
+        memory.seeds.delete(given)
+
+
+def _spellings(given: str) -> set[str]:
+    url = without_secrets(given).rstrip("/")
+    return {given.rstrip("/"), url, url.partition("://")[2], urlsplit(url).netloc, seed_id(given)[:SHORT_ID]}

@@ -84,20 +84,24 @@ class Directory:
         self.trust = trust
         if trust.membership != self.card.membership:
             self.issue_card(self.card.issued)
+        forgotten = self.contacts.keys() - self._dirty
         for known in stored:
             card = known.card.unchecked()
+            forgotten.discard(card.id)
             contact = self.contacts.get(card.id)
             if not contact and card.id not in self._dirty:
                 self.contacts[card.id] = Contact(card, Tie.GUEST, known)
             elif contact and card.issued > contact.card.issued:
                 contact.card, contact.known.card = card, known.card
+        for node_id in forgotten:
+            self.drop(self.contacts[node_id])
         self.review()
 
     def review(self) -> None:
         """Judges every contact anew, after a change to what is trusted."""
         for node_id, contact in list(self.contacts.items()):
             try:
-                contact.tie = self.trust.tie(contact.card, seed=contact.known.seed in self._settings.peers)
+                contact.tie = self.trust.tie(contact.card, contact.known.seed)
             except Untrusted as refusal:
                 if contact.listed:
                     log.info("%s is no longer a peer: %s", contact.label, refusal)
@@ -117,7 +121,7 @@ class Directory:
         if contact and contact.known.card != signed and card.issued <= contact.card.issued:
             raise Untrusted("the card has been replaced by a later one")
         seed = seed or (contact.known.seed if contact else "")
-        tie = self.trust.tie(card, seed=seed in self._settings.peers)
+        tie = self.trust.tie(card, seed)
         check_place(card.url, self.zones)
         if not contact:
             self._check_room(tie)
@@ -171,14 +175,13 @@ class Directory:
     def digest(self) -> str:
         if self._digest is None:
             cards = sorted(f"{card.id} {card.issued}" for card, _ in self.cards())
-            self._digest = hashlib.sha256(repr((cards, sorted(self.trust.removals))).encode()).hexdigest()[
-                :16
-            ]
+            news = " ".join(cards + sorted(self.trust.removals))
+            self._digest = hashlib.sha256(news.encode()).hexdigest()[:16]
         return self._digest
 
     def cards(self) -> list[tuple[Card, SignedCard]]:
-        now = now_ms()
-        held = [(c.card, c.known.card) for c in self.contacts.values() if not c.card.expired(now)]
+        """Those that are passed on. A stranger's is not until it has answered, or a dead one's would circle."""
+        held = [(contact.card, contact.known.card) for contact in self.contacts.values() if contact.listed]
         return [(self.card, self.signed), *held]
 
     def touch(self, node_id: str) -> None:

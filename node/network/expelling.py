@@ -2,7 +2,7 @@
 
 from node.errors import EdumeshError
 from node.network.choosing import SHORT_ID
-from node.network.memory import Block, Known, Memorising
+from node.network.memory import Block, Known, Memorising, Memory
 from protocols.peer.cards import Card
 from protocols.peer.membership import Revocation
 from protocols.peer.messages import Removal
@@ -35,3 +35,8 @@ def removal_of(key: NodeKey, card: Card, known: Known) -> Removal:
             "`edumesh peers block` keeps it away from here"
         )
     return Removal(Revocation.issue(key, card.membership), known.places)
+
+
+def invited_through(memory: Memory, card: Card) -> list[str]:
+    others = (known.card.unchecked() for known in memory.peers.values())
+    return sorted(other.name for other in others if card.id in other.membership.ancestors)

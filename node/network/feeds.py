@@ -23,7 +23,9 @@ def _text(triples: list[Triple]) -> str:
 
 
 def feed_epoch(catalog: Reading, audience: Audience) -> str:
-    return _digest(f"{INDEX_FORMAT} {catalog.identity.epoch} {catalog.identity.base} {audience}")
+    """An erasure starts a new one, since a mirror's files would otherwise keep the name in their old pages."""
+    identity, erasures = catalog.identity, len(catalog.policy.erasures)
+    return _digest(f"{INDEX_FORMAT} {identity.epoch} {identity.base} {audience} {erasures}")
 
 
 def is_current(catalog: Reading, audience: Audience, cursor: Cursor) -> bool:

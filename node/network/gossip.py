@@ -58,8 +58,8 @@ class Gossip:
 
     async def _pull(self, contact: Contact, digest: str) -> None:
         directory, card = self._directory, contact.card
-        held = {card.id: card.issued for card, _ in directory.cards()}
-        inventory = Inventory(held, frozenset(directory.trust.removals))
+        held = (directory.card, *(other.card for other in directory.contacts.values()))
+        inventory = Inventory({one.id: one.issued for one in held}, frozenset(directory.trust.removals))
         # A peer that fails here fails its probe too, which reports it; the next greeting tries again.
         with contextlib.suppress(PeerFailure, TimeoutError):
             async with asyncio.timeout(_PULL_SECONDS):

@@ -145,3 +145,10 @@ def _check_grant(membership: Membership, inviter: Card, invitation: Invitation, 
     expected = (invitation.founder, invitation.inviter, (*inviter.membership.line, key.id))
     if (membership.founder, inviter.id, membership.line) != expected:
         raise Untrusted("the inviting node granted another membership than its invitation named")
+
+
+def left_behind(memory: Memory, key: NodeKey, invitation: Invitation) -> int:
+    """How many fellow members this node would lose by joining."""
+    founder, removed = memory.membership(key.id).founder, {removal.member for removal in memory.removals()}
+    lines = (known.card.unchecked().membership.line for known in memory.peers.values())
+    return sum(line[0] == founder != invitation.founder and removed.isdisjoint(line) for line in lines)

@@ -55,6 +55,8 @@ class Memory:
         self.peers: Table[Known] = catalog.shelf("network.peers", Known)
         self.blocks: Table[Block] = catalog.shelf("network.blocks", Block)
         self.tickets: Table[Ticket] = catalog.shelf("network.tickets", Ticket)
+        self.seeds: Table[str] = catalog.shelf("network.seeds", str)  # URLs, beside those of the settings
+        self.mirrored: Table[str] = catalog.shelf("network.mirrored", str)  # ids, likewise
 
     @property
     def joined(self) -> Joined | None:

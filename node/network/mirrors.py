@@ -19,8 +19,10 @@ from node.network.mirror_store import MirrorStore
 from node.network.peer import Mirror, Peer, PeerFailure
 from node.network.roster import Roster
 from node.workers.pool import WorkerPool
+from protocols.peer.feed import Cursor
 
 MAX_PAGE_BYTES = 128 << 20
+MAX_PAGES = 2000  # in one run
 PAGE_SECONDS = 120
 _POLL_SECONDS = 3
 _RETRY_SECONDS = 30
@@ -59,8 +61,6 @@ class Mirrors:
 
     async def run(self) -> None:
         await asyncio.to_thread(self._sweep, set(self._wanted()))
-        if not self._names:
-            return
         complaint = asyncio.get_running_loop().call_later(_UNKNOWN_NAME_SECONDS, self._check_names)
         try:
             while True:
@@ -79,9 +79,13 @@ class Mirrors:
         return {
             (node_id, self._directory.trust.shown_by(contact.card, contact.tie, viewer)): contact
             for node_id, contact in self._directory.contacts.items()
-            if contact.listed and any(is_named(contact.card, contact.known, name) for name in self._names)
+            if self.is_chosen(contact)
             for viewer in Audience
         }
+
+    def is_chosen(self, contact: Contact) -> bool:
+        named = any(is_named(contact.card, contact.known, name) for name in self._names)
+        return (named or contact.card.id in self._directory.trust.mirrored) and contact.listed
 
     def _check_names(self) -> None:
         for name in self._names:
@@ -92,6 +96,7 @@ class Mirrors:
         wanted = self._wanted()
         if unwanted := self._following.keys() - wanted.keys():
             await self._stop(unwanted)
+            self._roster.kept &= {node_id for node_id, _ in wanted}
             await asyncio.to_thread(self._sweep, set(wanted))
         for copy in wanted.keys() - self._following.keys():
             self._following[copy] = asyncio.create_task(self._follow(*copy))
@@ -133,8 +138,7 @@ class Mirrors:
             await asyncio.sleep(pause)
 
     async def _catch_up(self, peer: Peer, audience: Audience, store: MirrorStore) -> None:
-        more = True
-        while more:
+        for _ in range(MAX_PAGES):
             cursor, asked_at = store.cursor(peer.base), time.time()
             where = {"epoch": cursor.epoch, "position": str(cursor.position), "beside": cursor.beside}
             try:
@@ -142,18 +146,17 @@ class Mirrors:
                     reply = await self._caller.get(peer, "feed", audience, MAX_PAGE_BYTES, **where)
             except TimeoutError:
                 raise PeerFailure(f"a page of its feed took more than {PAGE_SECONDS} seconds") from None
-            if not reply.body:
-                break
-            job = self._workers.run(store.apply, reply.body, cursor, peer.base, seconds=PAGE_SECONDS)
-            more = await _finished(asyncio.create_task(job))
-        store.confirm(asked_at)
+            if not reply.body or not await self._apply(store, reply.body, cursor, peer.base):
+                store.confirm(asked_at)
+                return
+        raise PeerFailure(f"its feed has not ended after {MAX_PAGES:,} pages")
 
-
-async def _finished(job: asyncio.Task[bool]) -> bool:
-    """A page that is cut short costs the whole mirror, so a stop gives it a moment."""
-    try:
-        return await asyncio.shield(job)
-    except asyncio.CancelledError:
-        with contextlib.suppress(Exception):
-            await asyncio.wait_for(job, _FINISH_SECONDS)
-        raise
+    async def _apply(self, store: MirrorStore, page: bytes, asked: Cursor, base: str) -> bool:
+        """A page that is cut short costs the whole mirror, so a stop gives it a moment."""
+        job = asyncio.create_task(self._workers.run(store.apply, page, asked, base, seconds=PAGE_SECONDS))
+        try:
+            return await asyncio.shield(job)
+        except asyncio.CancelledError:
+            with contextlib.suppress(Exception):
+                await asyncio.wait_for(job, _FINISH_SECONDS)
+            raise

@@ -67,14 +67,14 @@ class Network:
             open_transport(directory.zones) as self._transport,
             WorkerPool(2, memory_mb=_WORKER_MEMORY_MB, idle_seconds=10) as workers,
         ):
-            self.roster = roster = Roster(directory, self._transport, dict.fromkeys(self._settings.peers))
+            self.roster = roster = Roster(directory, self._transport)
             self._caller = Caller(directory, roster, self._transport)
             self._peer_summaries = PeerSummaries(self._caller)
-            self._mirrors = Mirrors(home, self._settings.mirror, directory, roster, self._caller, workers)
+            self.mirrors = Mirrors(home, self._settings.mirror, directory, roster, self._caller, workers)
             self.own_summaries = {audience: OwnSummary(home, audience, workers) for audience in Audience}
             try:
                 await self.reload()
-                for work in (roster.gossip.run(), self._mirrors.run(), self._keep_up()):
+                for work in (roster.gossip.run(), self.mirrors.run(), self._keep_up()):
                     self._start(work)
                 yield self
             finally:
@@ -88,13 +88,13 @@ class Network:
                 await self._save()
 
     async def reload(self) -> None:
-        """Takes in what a command has stored: a membership, a removal or a block."""
+        """Takes in what a command has stored: a membership, a removal, a block, a seed or a peer to mirror."""
         before = self.directory.card
         await self._find_zones(seconds=0.5 if not self._tasks else 5)
         self.directory.recall()
+        self.roster.review_seeds()
+        self.roster.changed.set()
         await self._save()
-        for seed in self.roster.seeds.values():
-            seed.liveness.suspect()
         if self._settings.mdns and (not self._discovery or self.directory.card != before):
             from node.network.discovery import Announcement, discover
 
@@ -150,7 +150,7 @@ class Network:
 
     @contextlib.asynccontextmanager
     async def mirror(self, peer: Peer, viewer: Audience) -> AsyncIterator[Mirror | None]:
-        with self._mirrors.lease(peer, viewer) as mirror:
+        with self.mirrors.lease(peer, viewer) as mirror:
             yield mirror
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
 
 from node.network.directory import Contact, Directory
 from node.network.gossip import Gossip
 from node.network.greeting import Greeter
 from node.network.liveness import Liveness
 from node.network.peer import Peer, PeerFailure
-from node.network.seeds import Seed
+from node.network.seeds import Seed, seed_id
 from node.network.transport import Transport
 from node.network.trust import Tie
 from protocols.peer.messages import Greeting
@@ -21,15 +20,25 @@ _TRIES_OF_A_STRANGER = 4
 
 
 class Roster:
-    def __init__(self, directory: Directory, transport: Transport, seeds: Iterable[str]) -> None:
+    def __init__(self, directory: Directory, transport: Transport) -> None:
         self.gossip = Gossip(directory, transport)
         self.kept: set[str] = set()  # the ids of peers that are never forgotten
         self.changed = asyncio.Event()
-        self._directory = directory
+        self._directory, self._transport = directory, transport
         self._greeter = Greeter(directory, transport, self.gossip)
         self._watched: dict[str, tuple[Contact, Liveness]] = {}
-        self.seeds = {seed.id: seed for seed in (Seed(given, directory, transport) for given in seeds)}
+        self.seeds: dict[str, Seed] = {}
         directory.on_change = self._adjust
+
+    def review_seeds(self) -> None:
+        wanted = {seed_id(given): given for given in self._directory.trust.seeds}
+        for gone in self.seeds.keys() - wanted.keys():
+            self.seeds.pop(gone).liveness.stop()
+        for peer_id, given in wanted.items():
+            if peer_id in self.seeds:
+                self.seeds[peer_id].liveness.suspect()
+            else:
+                self.seeds[peer_id] = Seed(given, self._directory, self._transport)
 
     async def stop(self) -> None:
         self._directory.on_change = lambda node_id: None

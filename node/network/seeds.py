@@ -36,6 +36,16 @@ def seed_url(given: str) -> str:
     raise EdumeshError(f"{given!r} cannot be a peer; write it like https://edumesh.example.edu")
 
 
+def seed_id(given: str) -> str:
+    return hashlib.sha256(given.encode(errors="replace")).hexdigest()[:32]
+
+
+def without_secrets(given: str) -> str:
+    """An endpoint's URL may hold a password or an API key."""
+    parts = urlsplit(seed_url(given))
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
 async def fetch_card(transport: Transport, url: str) -> SignedCard:
     reply = await transport.exchange("GET", f"{url.rstrip('/')}{ROOT}/card")
     if reply.status != 200:
@@ -47,14 +57,14 @@ class Seed:
     """Until it is known as a node, it stands in the list of peers itself, so that answers are flagged."""
 
     def __init__(self, given: str, directory: Directory, transport: Transport) -> None:
-        self.id = hashlib.sha256(given.encode(errors="replace")).hexdigest()[:32]
+        self.id = seed_id(given)
         self.url = seed_url(given)  # may hold a password
         self.plain = False
         self.last_contact = 0.0
         self.latency_seconds: float | None = None
         self._given, self._directory, self._transport = given, directory, transport
         self._node_id: str | None = None
-        self._refusal = ""
+        self.refusal = ""
         self.liveness = Liveness(
             self._probe, lambda: self.peer.url if self.listed else None, lambda: _PAUSE_SECONDS
         )
@@ -68,14 +78,12 @@ class Seed:
 
     @property
     def listed(self) -> bool:
-        return not self._refusal and not self._node_id and not self.contact
+        return not self.refusal and not self._node_id and not self.contact
 
     @property
     def peer(self) -> Peer:
-        parts = urlsplit(self.url)
-        host = parts.netloc.rpartition("@")[2]
-        url = parts._replace(netloc=host).geturl()
-        return Peer(self.id, host, url, f"urn:edumesh:{self.id}", self.plain, self.plain and self.liveness.up)
+        url, up = without_secrets(self._given), self.plain and self.liveness.up
+        return Peer(self.id, urlsplit(url).netloc, url, f"urn:edumesh:{self.id}", self.plain, up)
 
     async def _probe(self) -> None:
         started = time.monotonic()
@@ -129,8 +137,8 @@ class Seed:
                 if is_loopback(host_of(self.url)):  # it is on this machine, whichever interface it names
                     directory.zones |= {Zone.PRIVATE} if card.reachable else set()
                 directory.admit(signed, seed=self._given)
-            self._node_id, self._refusal = card.id, ""
+            self._node_id, self.refusal = card.id, ""
         except ProtocolError as refusal:
-            if self._refusal != str(refusal):
+            if self.refusal != str(refusal):
                 log.warning("%s is not taken as a peer: %s", self.peer.url, refusal)
-            self._refusal = str(refusal)
+            self.refusal = str(refusal)

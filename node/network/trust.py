@@ -30,6 +30,8 @@ class Trust:
         self.membership = memory.membership(node_id)
         self.removals = {removal.member: removal for removal in memory.removals()}
         self.blocks = {block.id: block for block in memory.blocks.values()}
+        self.seeds = tuple(dict.fromkeys((*settings.peers, *memory.seeds.values())))
+        self.mirrored = frozenset(memory.mirrored.values())
 
     def intact(self, membership: Membership) -> bool:
         """Whoever was invited by a removed member goes with it, or it could keep a second key in reserve."""
@@ -37,8 +39,8 @@ class Trust:
             membership.line
         )
 
-    def tie(self, card: Card, *, seed: bool = False) -> Tie:
-        """Raises `Untrusted` for a node that is no peer."""
+    def tie(self, card: Card, seed: str) -> Tie:
+        """`seed` is the operator's URL for it, if any. Raises `Untrusted` for a node that is no peer."""
         self.check_welcome(card.id, card.membership, card.url, card.base)
         if self.intact(card.membership) and self.intact(self.membership):
             return Tie.MEMBER
@@ -46,7 +48,7 @@ class Trust:
             raise Untrusted(f"it is in the network {card.network!r}, not in {self.network!r}")
         if not self.reachable and not card.reachable and is_loopback(host_of(card.url)):
             return Tie.NEIGHBOUR
-        if seed or self.open:
+        if seed in self.seeds or self.open:
             return Tie.GUEST
         raise Untrusted("it is not a member of the network")
 

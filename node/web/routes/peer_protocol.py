@@ -10,7 +10,7 @@ from aiohttp import web
 from node.network.feeds import feed_page, is_current
 from node.network.joining import welcome
 from node.web.context import Node, audience_of, node_of
-from protocols.peer import ROOT
+from protocols.peer import ROOT, VERSION
 from protocols.peer.feed import Cursor
 from protocols.peer.messages import Application, Greeting, Inventory
 from protocols.peer.requests import CHALLENGE, SIGNATURE, sign_reply
@@ -93,6 +93,14 @@ async def feed(request: web.Request) -> web.Response:
 
     async with request.app[_FEED_TURN]:
         return _signed(request, await asyncio.to_thread(page))
+
+
+@routes.get("/peer/{version}/{route}")
+@routes.post("/peer/{version}/{route}")
+async def unknown(request: web.Request) -> web.Response:
+    raise web.HTTPNotFound(
+        text=f"no such message in version {VERSION} of the peer protocol, which this node speaks"
+    )
 
 
 async def service(node: Node) -> AsyncIterator[None]:

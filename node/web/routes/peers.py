@@ -22,7 +22,7 @@ async def peers(request: web.Request) -> web.Response:
 async def details(request: web.Request) -> web.Response:
     curator_of(request)
     standings = await live_standings(node_of(request).network)
-    return web.Response(body=msgspec.json.encode({"peers": standings}), content_type="application/json")
+    return web.Response(body=msgspec.json.encode(standings), content_type="application/json")
 
 
 @routes.post("/api/peers/reload")

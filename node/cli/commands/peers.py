@@ -1,0 +1,203 @@
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from node.cli.options import home_option, yes_option
+from node.cli.terminal import confirm, plain, say
+from node.home import Home
+
+if TYPE_CHECKING:
+    from node.network.report import Standing
+
+_COLUMNS = ("ID", "NAME", "ADDRESS", "STATE", "TIE", "RECORDS", "LATENCY", "LAST CONTACT", "MIRROR")
+
+
+@click.group("peers", invoke_without_command=True)
+@click.option("--format", "format_", type=click.Choice(["table", "json"]), default="table")
+@home_option
+@click.pass_context
+def command(ctx: click.Context, format_: str, home: Home) -> None:
+    """List the peers; add, mirror, block or remove one.
+
+    PEER is a name, a URL, or the first eight characters of an id.
+    """
+    if ctx.invoked_subcommand:
+        ctx.default_map = {ctx.invoked_subcommand: {"home": home.root}}
+        return
+    import msgspec
+
+    from node.cli.running import is_serving
+
+    standings = _standings(home)
+    if format_ == "json":
+        click.echo(msgspec.json.encode({"peers": standings}))
+    elif standings:
+        _print(standings)
+    else:
+        say("There are no peers yet. `edumesh invite` takes one in, and `edumesh peers add URL` names one.")
+    if standings and not is_serving(home):
+        say("The node is not running, so this is what it last knew.")
+
+
+def _standings(home: Home) -> list["Standing"]:
+    import msgspec
+
+    from node.catalog.store import Catalog
+    from node.cli.networking import call_node
+    from node.network.memory import Memory
+    from node.network.report import Standings, expelled, stored_standings
+
+    live = call_node(home, "/api/peers/details")
+    with Catalog.open(home).read() as catalog:
+        memory = Memory(catalog)
+        peers = msgspec.json.decode(live, type=Standings).peers if live else stored_standings(memory)
+        return sorted(peers, key=lambda peer: peer.name.casefold()) + expelled(memory)
+
+
+def _print(standings: list["Standing"]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    rows = [_COLUMNS, *(tuple(map(plain, _row(peer))) for peer in standings)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(set_cell_size, row, widths)).rstrip())
+    for peer in standings:
+        if peer.fault:
+            say(plain(f"{peer.name}: {peer.fault}"))
+
+
+def _row(peer: "Standing") -> list[str]:
+    since = peer.last_contact and (datetime.now(UTC) - peer.last_contact).total_seconds()
+    age = peer.mirror_age_seconds
+    cells = (
+        *(peer.id[:8], peer.name, peer.url, peer.state, peer.tie),
+        peer.records is not None and f"{peer.records:,}",
+        peer.latency_ms is not None and f"{peer.latency_ms:,.0f} ms",
+        since is not None and f"{_span(since)} ago",
+        peer.mirrored and ("chosen" if age is None else f"{_span(age)} old"),
+    )
+    return [cell or "-" for cell in cells]
+
+
+def _span(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds // length:.0f} {unit}"
+    return f"{max(seconds, 0):.0f} s"
+
+
+def _on_peer(function: Callable[..., Any]) -> click.Command:
+    return command.command()(click.argument("peer")(home_option(function)))
+
+
+@command.command()
+@click.argument("url")
+@home_option
+def add(url: str, home: Home) -> None:
+    """Query a node or a plain SPARQL endpoint too.
+
+    It is sent the patterns of every query, and may say anything except about other nodes' resources.
+    """
+    from node.cli.networking import changing
+    from node.network.seeds import seed_url, without_secrets
+
+    url = seed_url(url.strip())
+    with changing(home) as memory:
+        memory.seeds.put(url, url)
+    added = [peer for peer in _standings(home) if peer.added_as == without_secrets(url)]
+    if added:
+        _print(added)
+    if any(peer.state == "down" for peer in added):
+        say("Answers are flagged as partial until it is up, or `edumesh peers forget` drops it.")
+
+
+@_on_peer
+def forget(peer: str, home: Home) -> None:
+    """Drop an added URL, or a node that is gone and was no member."""
+    from node.cli.networking import changing
+    from node.network import choosing
+    from node.network.keys import node_key
+
+    with changing(home) as memory:
+        choosing.forget(memory, node_key(home).id, peer)
+    say("Forgotten.")
+
+
+@_on_peer
+def mirror(peer: str, home: Home) -> None:
+    """Keep a copy of a node's records, to answer from while it is down."""
+    from node.cli.networking import changing
+    from node.network.choosing import choose
+
+    with changing(home) as memory:
+        card, _ = choose(memory, peer)
+        memory.mirrored.put(card.id, card.id)
+    say(plain(f"This node mirrors {card.name}. `edumesh peers` shows the age of the copy once it is whole."))
+
+
+@_on_peer
+def unmirror(peer: str, home: Home) -> None:
+    """Stop mirroring a node, and delete the copy."""
+    from node.cli.networking import changing
+    from node.network.choosing import choose
+
+    with changing(home) as memory:
+        card, _ = choose(memory, peer)
+        if not memory.mirrored.get(card.id):
+            raise click.ClickException(
+                f"`edumesh peers mirror` did not choose {card.name!r}; see the setting `mirror` and --mirror"
+            )
+        memory.mirrored.delete(card.id)
+    say(plain(f"This node no longer mirrors {card.name}."))
+
+
+@_on_peer
+def block(peer: str, home: Home) -> None:
+    """Neither ask nor answer a node as a peer, at this node only."""
+    from node.cli.networking import changing
+    from node.network import expelling
+    from node.network.choosing import choose
+
+    with changing(home) as memory:
+        card, known = choose(memory, peer)
+        expelling.block(memory, card, known)
+    say(plain(f"{card.name} is blocked here. Like anyone, it can still read public records."))
+
+
+@_on_peer
+def unblock(peer: str, home: Home) -> None:
+    """Lift a block."""
+    from node.cli.networking import changing
+    from node.network import expelling
+
+    with changing(home) as memory:
+        lifted = expelling.unblock(memory, peer)
+    say(plain(f"No longer blocked: {', '.join(one.name for one in lifted)}."))
+
+
+@_on_peer
+@yes_option
+def remove(peer: str, yes: bool, home: Home) -> None:
+    """Take a member out of the whole network, for good.
+
+    Only a node that invited it, or invited one of its inviters, can. Those that it invited go with it.
+    """
+    from node.catalog.store import Catalog
+    from node.cli.networking import changing, synchronise
+    from node.network.choosing import choose
+    from node.network.expelling import invited_through, removal_of
+    from node.network.keys import node_key
+    from node.network.memory import Memory
+
+    running = synchronise(home)
+    with Catalog.open(home).read() as catalog:
+        card, known = choose(Memory(catalog), peer)
+        removal, others = removal_of(node_key(home), card, known), invited_through(Memory(catalog), card)
+    if others:
+        say(plain(f"These joined through it, and will need new invitations: {', '.join(others)}."))
+    confirm(plain(f"Remove {card.name} ({card.url}) from the network? This cannot be undone."), yes)
+    with changing(home) as memory:
+        memory.add_removals([removal])
+    say("Removed. The other members learn of it " + ("now." if running else "when this node next runs."))
