@@ -1,0 +1,72 @@
+"""A text's topics, best first, each with its score and the passages behind it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vocab.store import Vocabulary
+from vocab.topics.arrays import Floats, Integers, largest, places_in, sigmoid
+from vocab.topics.candidates import Candidates, find_candidates
+from vocab.topics.model import Model, PaperModel
+from vocab.topics.network import Network
+from vocab.topics.paper import find_terms
+from vocab.topics.shortlist import Shortlist, draw_shortlist, screening_features
+from vocab.topics.text import Text
+from vocab.topics.usage import Usage
+
+LEAST_SCORE = 0.08
+_WITNESSES = 3
+
+
+@dataclass(frozen=True)
+class Topic:
+    number: int
+    title: str
+    score: float
+    """The probability that an indexer would choose it as one of about five."""
+    spans: tuple[tuple[int, int], ...]
+    """Its mentions; for a field that the text never names, those of the topics that point to it."""
+
+
+def index_text(vocabulary: Vocabulary, text: Text, model: Model | PaperModel, limit: int) -> list[Topic]:
+    if isinstance(model, PaperModel):
+        terms = find_terms(vocabulary, text.content)
+        logits = model.bayes.logits(terms.features(model.documents, model.terms))
+        scores = sigmoid(logits)
+        return [
+            Topic(int(terms.topics[at]), terms.titles[at], float(scores[at]), terms.spans(at))
+            for at in largest(logits, limit)
+        ]
+    return best_topics(find_candidates(vocabulary, text), model, limit)
+
+
+def best_topics(candidates: Candidates, model: Model, limit: int) -> list[Topic]:
+    if not len(candidates.topics):
+        return []
+    shortlist = screen(candidates, model.screen, model.usage)
+    scores = sigmoid(model.ranker.logits(shortlist.features))
+    return [
+        Topic(topic, shortlist.titles[at], float(scores[at]), _evidence(candidates, shortlist, topic))
+        for at in _published(scores, limit)
+        for topic in [int(shortlist.topics[at])]
+    ]
+
+
+def screen(candidates: Candidates, network: Network, usage: Usage) -> Shortlist:
+    features = screening_features(candidates, usage)
+    return draw_shortlist(candidates, features, network.logits(features), usage)
+
+
+def _published(scores: Floats, limit: int) -> Integers:
+    best = largest(scores, limit)
+    return best[scores[best] >= LEAST_SCORE]
+
+
+def _evidence(candidates: Candidates, shortlist: Shortlist, topic: int) -> tuple[tuple[int, int], ...]:
+    if spans := candidates.spans(np.array([topic])):
+        return spans
+    core, vocabulary = shortlist.core, candidates.vocabulary
+    linked = (places_in(vocabulary.in_links[topic], core) >= 0) | (
+        places_in(vocabulary.out_links[topic], core) >= 0
+    )
+    return candidates.spans(core[np.argsort(~linked, kind="stable")[: np.clip(linked.sum(), 1, _WITNESSES)]])

@@ -1,0 +1,60 @@
+"""Trains the default method: first the screen, and then the ranker on the shortlists that it draws."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from vocab.errors import VocabularyError
+from vocab.topics.arrays import Features, Integers
+from vocab.topics.fitting import Examples, adapt, fit
+from vocab.topics.indexer import screen
+from vocab.topics.lessons import Census, Lesson
+from vocab.topics.model import Model
+from vocab.topics.network import feature_matrix
+from vocab.topics.shortlist import screening_features
+from vocab.topics.usage import Usage
+
+_UNITS = 0
+
+
+def train(lessons: Sequence[Lesson], base: Model | None = None) -> Model:
+    """With a base, the lessons add to what it knows. The same lessons always give the same model."""
+    census = Census(lessons, base.usage if base else None)
+
+    def screened(lesson: Lesson, usage: Usage) -> tuple[Integers, Features]:
+        return lesson.candidates.topics, screening_features(lesson.candidates, usage)
+
+    network = base.screen if base else fit(_examples(lessons, census, screened))
+
+    def shortlisted(lesson: Lesson, usage: Usage) -> tuple[Integers, Features]:
+        shortlist = screen(lesson.candidates, network, usage)
+        return shortlist.topics, shortlist.features
+
+    examples = _examples(lessons, census, shortlisted)
+    return Model(census.usage(), network, adapt(base.ranker, examples) if base else fit(examples, _UNITS))
+
+
+def _examples(
+    lessons: Sequence[Lesson], census: Census, describe: Callable[[Lesson, Usage], tuple[Integers, Features]]
+) -> Examples:
+    names: tuple[str, ...] = ()
+    rows = []
+    for lesson, usage in _indexed(lessons, census):
+        topics, features = describe(lesson, usage)
+        names, correctness = tuple(features), lesson.correctness(topics)
+        rows.append((feature_matrix(features, names), correctness, np.full(len(topics), lesson.weight)))
+    if not rows:
+        raise VocabularyError("no labelled document names any topic of the vocabulary")
+    return Examples(names, *map(np.concatenate, zip(*rows, strict=True)))
+
+
+def _indexed(lessons: Sequence[Lesson], census: Census) -> Iterator[tuple[Lesson, Usage]]:
+    groups = defaultdict(list)
+    for lesson in lessons:
+        if lesson.degrees is not None and len(lesson.candidates.topics):
+            groups[lesson.group].append(lesson)
+    for group, members in groups.items():
+        usage = census.usage(without=group)
+        for lesson in members:
+            yield lesson, usage
