@@ -41,6 +41,7 @@ def test_the_file_reads_as_editors_save_it(written, encoding):
     [
         ('pubilc_url = "https://a.example"', "unknown setting 'pubilc_url'; is 'public_url' meant"),
         ('port = "high"', "port"),
+        ('levels = {lower = "undergraduate"}', "as a range"),
         ("port = 70000", "port"),
         ("name = Unquoted", "line 1"),
     ],
