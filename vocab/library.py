@@ -33,17 +33,27 @@ def open_vocabulary(language: str, folder: Path | None = None) -> Vocabulary | N
     for name in (tag, primary, _SAME_LANGUAGE.get(primary)):
         if name in built:
             return _open(built[name])
-    return _open(_unpacked(BUNDLE)) if primary == _bundled(BUNDLE).language else None
+    return _open(_unpacked()) if primary == bundled().language else None
 
 
 def languages(folder: Path | None = None) -> list[str]:
-    return sorted({*_built(folder), _bundled(BUNDLE).language})
+    return sorted({*_built(folder), bundled().language})
+
+
+@cache
+def bundled() -> Summary:
+    return bundle_summary(BUNDLE)
+
+
+def summary_of(language: str, folder: Path) -> tuple[Summary, Path | None]:
+    """For one of `languages`, with its file unless it is the bundled one."""
+    path = _built(folder).get(language)
+    return (_open(path).summary if path else bundled()), path
 
 
 def version(folder: Path | None = None) -> str:
     """Changes whenever the content of any vocabulary in use does. It does not unpack the bundled one."""
-    bundled = _bundled(BUNDLE)
-    fingerprints = {bundled.language: bundled.fingerprint}
+    fingerprints = {bundled().language: bundled().fingerprint}
     for language, path in _built(folder).items():
         try:
             fingerprints[language] = _open(path).fingerprint
@@ -65,13 +75,8 @@ def _open(path: Path) -> Vocabulary:
         return _opened[path][1]
 
 
-@cache
-def _bundled(bundle: Path) -> Summary:
-    return bundle_summary(bundle)
-
-
-def _unpacked(bundle: Path) -> Path:
-    summary = _bundled(bundle)
+def _unpacked() -> Path:
+    summary = bundled()
     name = f"{summary.language}-{FORMAT}-{summary.fingerprint}.lmdb"
     path = platformdirs.user_cache_path("edumesh") / name
     if not path.exists():
@@ -79,7 +84,7 @@ def _unpacked(bundle: Path) -> Path:
             path.parent.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(path.parent / "vocabulary.lock"):
                 if not path.exists():
-                    unpack(bundle, path)
+                    unpack(BUNDLE, path)
         except OSError as error:
             raise VocabularyError(
                 f"{path.parent}: the bundled vocabulary cannot be unpacked there ({error.strerror}); "

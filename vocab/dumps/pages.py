@@ -75,9 +75,10 @@ def read_site(dump: Path) -> Site:
 
 def _site(root: etree._Element, dump: Path) -> Site:
     language = root.get(_XML_LANG, "").lower()
-    base = re.match(r"https?://[\w.:-]+/(?:[\w.~-]+/)*", root.findtext("{*}siteinfo/{*}base", "").strip())
+    main_page = root.findtext("{*}siteinfo/{*}base", "").strip() or f"https://{language}.wikipedia.org/wiki/"
+    base = re.match(r"https?://[\w.:-]+/(?:[\w.~-]+/)*", main_page)
     if not base or not _LANGUAGE.fullmatch(language):
-        raise DumpError(f"{dump}: the dump does not name its wiki (xml:lang, and <base> in <siteinfo>)")
+        raise DumpError(f"{dump}: the dump does not name its wiki (in xml:lang and <base>)")
     # Old dumps say http, but Wikipedia's canonical URLs are https.
     is_wikipedia = urlsplit(base[0]).netloc.endswith(".wikipedia.org")
     return Site(
