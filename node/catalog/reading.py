@@ -93,26 +93,26 @@ class View:
     """All that one audience may know. Even its positions and counts tell nothing of what is hidden."""
 
     def __init__(self, catalog: Reading, audience: Audience) -> None:
-        self._catalog = catalog
+        self.catalog = catalog  # unfiltered: only for readers that are given the audience too
         self.audience = audience
         self._publications = catalog.table(f"publications.{audience}", Publication)
 
     @property
     def base(self) -> str:
-        return self._catalog.identity.base
+        return self.catalog.identity.base
 
     @property
     def name(self) -> str:
-        return self._catalog.policy.name
+        return self.catalog.policy.name
 
     @property
     def position(self) -> int:
         """Grows with every change that the audience can notice."""
-        return self._catalog.table("meta", int).get(f"position.{self.audience}") or 0
+        return self.catalog.table("meta", int).get(f"position.{self.audience}") or 0
 
     @property
     def count(self) -> int:
-        return self._catalog.table("meta", int).get(f"count.{self.audience}") or 0
+        return self.catalog.table("meta", int).get(f"count.{self.audience}") or 0
 
     def publication(self, record_id: str) -> Publication | None:
         """None for a record that this audience has never seen."""
@@ -120,11 +120,11 @@ class View:
 
     def changes(self, after: int = 0) -> Iterator[Publication]:
         """Each record's latest change past a position, tombstones included, oldest first."""
-        ids = self._catalog.table(f"log.{self.audience}", str).values(start=log_key(after + 1))
+        ids = self.catalog.table(f"log.{self.audience}", str).values(start=log_key(after + 1))
         return filter(None, map(self.publication, ids))
 
     def record(self, record_id: str) -> Record | None:
-        entry = self._catalog.entry(record_id)
+        entry = self.catalog.entry(record_id)
         return self._shown(entry) if entry else None
 
     def records(self) -> Iterator[Record]:
@@ -132,14 +132,14 @@ class View:
 
     def text(self, record_id: str) -> str:
         """The document's text, or nothing where the audience may not have it."""
-        entry = self._catalog.table("entries", Entry).get(record_id)
+        entry = self.catalog.table("entries", Entry).get(record_id)
         change = self.publication(record_id)
         if not entry or not change or change.deleted:
             return ""
-        allowed = sharing.shows_content(entry, self._catalog.source_of(entry), self.audience)
-        return self._catalog.text(record_id) if allowed else ""
+        allowed = sharing.shows_content(entry, self.catalog.source_of(entry), self.audience)
+        return self.catalog.text(record_id) if allowed else ""
 
     def _shown(self, entry: Entry) -> Record | None:
-        catalog = self._catalog
+        catalog = self.catalog
         source = catalog.source_of(entry)
         return sharing.shown(entry, catalog.settled(entry), source, catalog.policy, self.audience, self.base)

@@ -10,7 +10,9 @@ from protocols.lom_rdf import node_triples, record_triples
 
 
 def triples_beside_records(view: View) -> list[Triple]:
-    return node_triples(view.base, view.name) + annotation_triples(view._catalog, view.audience)
+    """A node that shows nothing adds nothing to an answer, not even its own name."""
+    annotations = annotation_triples(view.catalog, view.audience)
+    return node_triples(view.base, view.name) + annotations if view.count or annotations else []
 
 
 def published_triples(view: View) -> Iterator[Triple]:
