@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Mapping
+from typing import NamedTuple
 
 from node.describe.labelled import Example
 
@@ -12,19 +13,31 @@ _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _READ = 60_000
 
 
-def sites_needed(examples: Sequence[Example]) -> int:
+class Site(NamedTuple):
+    lower_case: set[str]
+    names: set[str]  # the words in the names of its instructors
+
+
+Sites = Mapping[str, Site]
+
+
+def sites_of(examples: Iterable[Example]) -> dict[str, Site]:
+    sites: defaultdict[str, Site] = defaultdict(lambda: Site(set(), set()))
+    for example in examples:
+        site = sites[example.labels.group]
+        site.lower_case.update(_LOWER_CASE.findall(example.document.text[:_READ]))
+        site.names.update(_LETTERS.findall(" ".join(example.labels.instructors or ()).lower()))
+    return dict(sites)
+
+
+def sites_needed(sites: int) -> int:
     """How many sites make a word common. A small set has too few of them to ask for three."""
-    sites = len({example.labels.group for example in examples})
     return 3 if sites >= 30 else 2 if sites >= 8 else 1
 
 
-def ordinary_words(examples: Sequence[Example]) -> Counter[str]:
-    """The words that several sites write in lower case, with the number of those sites."""
-    at_site: defaultdict[str, set[str]] = defaultdict(set)
-    names: set[str] = set()
-    for example in examples:
-        at_site[example.labels.group].update(_LOWER_CASE.findall(example.document.text[:_READ]))
-        names.update(_LETTERS.findall(" ".join(example.labels.instructors or ()).lower()))
-    sites = Counter(word for words in at_site.values() for word in words)
-    needed = sites_needed(examples)
-    return Counter({w: n for w, n in sites.items() if n >= needed and w.islower() and w not in names})
+def ordinary_words(sites: Sites, without: Container[str] = ()) -> frozenset[str]:
+    """The words that several sites write in lower case."""
+    used = [site for group, site in sites.items() if group not in without]
+    counts = Counter(word for site in used for word in site.lower_case)
+    names, needed = {name for site in used for name in site.names}, sites_needed(len(used))
+    return frozenset(word for word, count in counts.items() if count >= needed and word.islower()) - names

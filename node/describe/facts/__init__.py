@@ -17,7 +17,7 @@ def find_facts(
     kind: str = "syllabus",
 ) -> list[Assertion]:
     """`levels` is the institution's numbering. `kind` is the document's type: only a syllabus sets readings."""
-    return choose_facts(Proposals(document), FACT_MODEL.load(models), levels or {}, kind == "syllabus")
+    return choose_facts(Proposals(document, kind), FACT_MODEL.load(models), levels or {})
 
 
 def model_version(models: Path | None = None) -> str:

@@ -9,6 +9,7 @@ from node.describe.facts.context import Columns, Context
 from node.describe.facts.hmm import stream
 from node.describe.facts.hmm.decoding import Floats, Hmm, segments, target_probabilities
 from node.describe.facts.mentions.mention import Mention, normalised
+from node.describe.facts.mentions.phrases import whole_words
 from node.describe.facts.page import Page
 from node.describe.facts.proposals import FROM_SPAN, Proposals
 from protocols.record import Field
@@ -60,8 +61,9 @@ def slates(
         mentions = proposals.of(field)[:_MOST_MENTIONS]
         if field in beliefs:
             spans = {mention[:2] for mention in mentions}
-            marked = (span for span in segments(beliefs[field] > _HMM_PROPOSES) if tuple(span) not in spans)
-            mentions += filter(None, (FROM_SPAN[field](page, *span) for span in marked))
+            marked = {whole_words(page, *span) for span in segments(beliefs[field] > _HMM_PROPOSES)}
+            new = sorted(span for span in marked if span and span not in spans)
+            mentions += filter(None, (FROM_SPAN[field](page, *span) for span in new))
         candidates = _grouped(field, sorted(mentions, key=lambda mention: mention[:2]))
         found[field] = _measured(candidates, field, proposals, context, beliefs.get(field))
     return found

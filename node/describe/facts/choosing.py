@@ -18,44 +18,42 @@ _MOST_VALUES = 40
 _MOST_SPANS = 5
 
 
-def choose_facts(
-    proposals: Proposals, model: FactModel, levels: Mapping[str, str], readings: bool
-) -> list[Assertion]:
-    fields = [field for field in RANKED if readings or field is not Field.READING]
+def choose_facts(proposals: Proposals, model: FactModel, levels: Mapping[str, str]) -> list[Assertion]:
+    fields = [field for field in RANKED if proposals.kind == "syllabus" or field is not Field.READING]
     found = []
     for field, slate in slates(proposals, fields, model.ordinary, model.hmms).items():
         if slate.candidates:
             ranker = model.rankers[field]
-            confidences = ranker.confidences(ranker.scores(slate.matrix(ranker.measures)))
+            best = contenders(field, slate, ranker.scores(slate.matrix(ranker.measures)))
             found += [
-                _assertion(field, slate.candidates[best], confidences[best], proposals.page)
-                for best in sorted(contenders(field, slate, confidences))
-                if confidences[best] >= LEAST_CONFIDENCE
+                _assertion(field, slate.candidates[number], confidence, proposals.page)
+                for number in sorted(best)
+                if (confidence := ranker.confidence(best[number])) >= LEAST_CONFIDENCE
             ]
     number = next((one for one in found if one.field is Field.COURSE_NUMBER), None)
     level = find_level(proposals.page, number, levels, model.level_signs)
     return [*found, level] if level else found
 
 
-def contenders(field: Field, slate: Slate, scores: Floats) -> list[int]:
-    """The best candidate or, where a field has many values, the best for each stretch of the text."""
-    order = np.argsort(-scores, kind="stable").tolist()
-    if field not in REPEATABLE:
-        return order[:1]
-    kept: list[int] = []
+def contenders(field: Field, slate: Slate, scores: Floats) -> dict[int, float]:
+    """The best candidate for each stretch of text, with its score. Of a single field, the best and its lead."""
+    kept: dict[int, float] = {}
     taken: set[int] = set()
-    for number in order[:_MOST_VALUES]:
+    for number in np.argsort(-scores, kind="stable")[:_MOST_VALUES].tolist():
         mentions = slate.candidates[number].mentions
         tokens = {token for mention in mentions for token in range(mention.first, mention.end)}
         if taken.isdisjoint(tokens):
-            kept.append(number)
+            kept[number] = float(scores[number])
             taken |= tokens
-    return kept
+    if field in REPEATABLE:
+        return kept
+    best, *rivals = kept
+    return {best: kept[best] - float(np.logaddexp.reduce([0, *scores[rivals]]))}
 
 
 def _assertion(field: Field, candidate: Candidate, confidence: float, page: Page) -> Assertion:
     mentions = sorted(candidate.mentions, key=lambda mention: (not mention.stated, mention.first))
     spans = dict.fromkeys(page.span(mention.first, mention.end) for mention in mentions)
     return Assertion(
-        field, candidate.value, confidence=round(float(confidence), 3), spans=tuple(spans)[:_MOST_SPANS]
+        field, candidate.value, confidence=round(confidence, 3), spans=tuple(spans)[:_MOST_SPANS]
     )

@@ -26,7 +26,8 @@ FROM_SPAN = {
 class Proposals:
     """No model has a part in these, so training works them out once for all folds."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, kind: str) -> None:
+        self.kind = kind
         self.page = page = Page(document)
         course_numbers = sorted(numbers.find(page), key=lambda mention: mention.first)
         years = list(dates.find_years(page))
@@ -74,6 +75,8 @@ class Proposals:
         counts = self.page.cue_matrix.sum(axis=1)
         return {
             "page.length": math.log(len(self.page.words)),
+            "page.syllabus": self.kind == "syllabus",
+            "page.other": self.kind == "other",
             **{
                 f"page.{g}": counts[groups()[g]]
                 for g in ("about", "contact", "instructor", "reading", "edition")

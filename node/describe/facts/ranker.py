@@ -1,5 +1,6 @@
 """Boosted trees as plain arrays, and the step from their score to a confidence."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from node.describe.facts.hmm.decoding import Floats
 
 DEPTH = 4
+# Few training documents label their facts outright, too few for trees to learn how much that says.
+_HEAD_START = {"stated": 5.0}
 
 
 class Ranker(Struct, frozen=True, dict=True):
@@ -27,11 +30,12 @@ class Ranker(Struct, frozen=True, dict=True):
         node = np.zeros((len(matrix), len(leaves)), dtype=np.int64)
         for _ in range(DEPTH):
             node = 2 * node + 1 + (matrix[rows, tested[trees, node]] > thresholds[trees, node])
-        return np.asarray(self.bias + leaves[trees, node - (2**DEPTH - 1)].sum(axis=1))
+        start = self.bias + matrix @ np.array([_HEAD_START.get(name, 0) for name in self.measures])
+        return np.asarray(start + leaves[trees, node - (2**DEPTH - 1)].sum(axis=1))
 
-    def confidences(self, scores: Floats) -> Floats:
+    def confidence(self, score: float) -> float:
         slope, intercept = self.calibration
-        return np.asarray(1 / (1 + np.exp(-slope * scores - intercept)))
+        return 0.5 + math.tanh((slope * score + intercept) / 2) / 2
 
     @cached_property
     def _arrays(self) -> tuple[NDArray[np.int64], Floats, Floats]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import optimize, special
 
 from node.describe.facts import levels
-from node.describe.facts.boosting import boost
+from node.describe.facts.boosting import boost, each_alone, one_or_none
 from node.describe.facts.candidates import Slate, slates
 from node.describe.facts.choosing import contenders
 from node.describe.facts.fields import LABEL_KEYS, RANKED, comparable
@@ -21,10 +21,12 @@ from node.describe.facts.model import FactModel
 from node.describe.facts.proposals import Proposals
 from node.describe.facts.ranker import Ranker
 from node.describe.labelled import BadLabels, Example, Labels, grouped_folds
-from node.describe.lexicon import ordinary_words
-from protocols.record import Assertion, Field
+from node.describe.lexicon import Sites, ordinary_words
+from node.describe.types import classify
+from protocols.record import REPEATABLE, Assertion, Field
 
 _INNER_FOLDS = 4
+_FIRST_SCORE = -3.0
 
 
 @dataclass(frozen=True)
@@ -51,30 +53,35 @@ def has_facts(labels: Labels) -> bool:
 
 
 def lessons_from(examples: Sequence[Example]) -> list[Lesson]:
+    """A document without a type among its labels gets the shipped classifier's."""
     lessons = [
-        Lesson(example, Proposals(example.document)) for example in examples if has_facts(example.labels)
+        Lesson(one, Proposals(one.document, one.labels.type or classify(one.document).assertion.value))
+        for one in examples
+        if has_facts(one.labels)
     ]
     if not lessons:
         raise BadLabels("no readable document has a course fact among its labels")
     return lessons
 
 
-def train_facts(lessons: Sequence[Lesson], seed: int = 0, with_hmms: bool = True) -> FactModel:
+def train_facts(lessons: Sequence[Lesson], sites: Sites, seed: int = 0, with_hmms: bool = True) -> FactModel:
     """From nothing. That takes some hundred documents; `adapt_facts` does with a few."""
     marked: dict[Field, list[Marked]] = {field: [] for field in RANKED}
     for train, test in grouped_folds([lesson.example.labels.group for lesson in lessons], _INNER_FOLDS, seed):
-        words, hmms = _readers([lessons[i] for i in train], seed, with_hmms)
+        words = ordinary_words(sites, without={lessons[i].example.labels.group for i in test})
+        hmms = _hmms([lessons[i] for i in train], words, seed) if with_hmms else {}
         for field, found in mark([lessons[i] for i in test], words, hmms).items():
             marked[field] += found
-    words, hmms = _readers(lessons, seed, with_hmms)
+    words = ordinary_words(sites)
     rankers = {field: _calibrated(field, marked[field], seed) for field in RANKED}
+    hmms = _hmms(lessons, words, seed) if with_hmms else {}
     return FactModel(sorted(words), hmms, rankers, _level_signs(lessons, {}))
 
 
 def adapt_facts(base: FactModel, lessons: Sequence[Lesson], seed: int = 0) -> FactModel:
     """Adds trees that mend what `base` gets wrong in these documents."""
     marked = mark(lessons, base.ordinary, base.hmms)
-    rankers = {field: fit_ranker(marked[field], seed, base.rankers[field]) for field in RANKED}
+    rankers = {field: fit_ranker(field, marked[field], seed, base.rankers[field]) for field in RANKED}
     return FactModel(base.words, base.hmms, rankers, _level_signs(lessons, base.level_signs))
 
 
@@ -92,41 +99,43 @@ def mark(
     return marked
 
 
-def fit_ranker(marked: Sequence[Marked], seed: int, base: Ranker | None = None) -> Ranker:
-    known = base.measures if base else []
-    measures = known + sorted({name for one in marked for name in one.slate.names}.difference(known))
-    matrix = np.vstack([np.zeros((0, len(measures))), *(one.slate.matrix(measures) for one in marked)])
-    right = np.concatenate([np.zeros(0, dtype=bool), *(one.right for one in marked)])
-    return boost(measures, matrix, right, seed, base)
+def fit_ranker(field: Field, marked: Sequence[Marked], seed: int, base: Ranker | None = None) -> Ranker:
+    base = base or Ranker([], [], [], [], _FIRST_SCORE)
+    if not marked:
+        return base
+    added = sorted({name for one in marked for name in one.slate.names}.difference(base.measures))
+    base = replace(base, measures=base.measures + added)
+    right = np.concatenate([one.right for one in marked])
+    sizes = np.array([len(one.right) for one in marked])
+    loss = each_alone(right) if field in REPEATABLE else one_or_none(right, sizes)
+    return boost(base, np.vstack([one.slate.matrix(base.measures) for one in marked]), loss, seed)
 
 
-def _readers(lessons: Sequence[Lesson], seed: int, with_hmms: bool) -> tuple[set[str], dict[Field, Hmm]]:
-    words = set(ordinary_words([lesson.example for lesson in lessons]))
+def _hmms(lessons: Sequence[Lesson], words: Container[str], seed: int) -> dict[Field, Hmm]:
     hmms = {}
-    for field in stream.WINDOWED if with_hmms else ():
+    for field in stream.WINDOWED:
         labelled = []
         for lesson in lessons:
             if (values := lesson.known(field)) is not None:
                 read = stream.with_cues(lesson.proposals.window(field), lesson.proposals.page, words)
                 labelled.append((read, label(read, values)))
         hmms[field] = train_hmm(one_field(4, 2), labelled, seed, words, least_documents=8)
-    return words, hmms
+    return hmms
 
 
 def _calibrated(field: Field, marked: Sequence[Marked], seed: int) -> Ranker:
     """Platt scaling, on the candidates that would be chosen at sites left out."""
-    ranker = fit_ranker(marked, seed)
+    ranker = fit_ranker(field, marked, seed)
     if len({one.group for one in marked}) < _INNER_FOLDS:
         return ranker
     scores: list[float] = []
     right: list[bool] = []
     for train, test in grouped_folds([one.group for one in marked], _INNER_FOLDS, seed):
-        partial = fit_ranker([marked[i] for i in train], seed)
+        partial = fit_ranker(field, [marked[i] for i in train], seed)
         for one in (marked[i] for i in test):
-            each = partial.scores(one.slate.matrix(partial.measures))
-            chosen = contenders(field, one.slate, each)
-            scores += each[chosen].tolist()
-            right += one.right[chosen].tolist()
+            chosen = contenders(field, one.slate, partial.scores(one.slate.matrix(partial.measures)))
+            scores += chosen.values()
+            right += one.right[list(chosen)].tolist()
     return replace(ranker, calibration=_platt(np.array(scores), np.array(right)))
 
 

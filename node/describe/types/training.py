@@ -11,7 +11,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
 from node.describe.labelled import BadLabels, Example, grouped_folds
-from node.describe.lexicon import ordinary_words, sites_needed
+from node.describe.lexicon import ordinary_words, sites_needed, sites_of
 from node.describe.types.features import Features
 from node.describe.types.model import Layer, Term, TypeModel, Weights, weigh
 from node.describe.types.wording import NUMBER
@@ -51,8 +51,9 @@ def train_types(
 
 def _vocabulary(examples: Sequence[Example], seen: Sequence[Features]) -> dict[str, dict[str, Term]]:
     """The terms, made of ordinary words, that several sites use in each zone. They have no weights yet."""
-    allowed = {*ordinary_words(examples), NUMBER, "?", "%"}
-    needed = sites_needed(examples)
+    all_sites = sites_of(examples)
+    allowed = ordinary_words(all_sites) | {NUMBER, "?", "%"}
+    needed = sites_needed(len(all_sites))
     zones = {}
     for zone in _ZONE_VARIANCE:
         at_site: defaultdict[str, set[str]] = defaultdict(set)

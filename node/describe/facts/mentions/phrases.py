@@ -29,6 +29,15 @@ def trimmed(page: Page, first: int, end: int) -> tuple[int, int] | None:
     return (first, end) if first < end else None
 
 
+def whole_words(page: Page, first: int, end: int) -> tuple[int, int] | None:
+    """A stretch that an HMM marked, unless it cuts through a word such as 61A, C++ or Reader's."""
+    if not (span := trimmed(page, first, end)):
+        return None
+    first, end = span
+    cuts_start = page.joined(first) and not _breaks(page, first - 1)
+    return None if cuts_start or (page.joined(end) and not _breaks(page, end)) else span
+
+
 def title_traits(page: Page, first: int, end: int) -> dict[str, float]:
     words = [i for i in range(first, end) if page.words[i].isalpha()]
     weighty = [page.forms[i] for i in words if not page.cues[i] & _SMALL]
