@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from pyoxigraph import Literal, NamedNode, Triple
 
-from protocols.lom_rdf import _topic_label, node_iri
+from protocols.lom_rdf import node_iri, topic_label
 from protocols.namespaces import DCTERMS, OA, RDF, XSD
 
 CONTEXT = "http://www.w3.org/ns/anno.jsonld"
@@ -58,7 +58,7 @@ class Annotation(Struct, frozen=True, omit_defaults=True):
             ),
         ]
         for topic in self.topics:
-            triples += [Triple(this, _BODY, NamedNode(topic.uri)), *_topic_label(topic.uri, topic.label)]
+            triples += [Triple(this, _BODY, NamedNode(topic.uri)), *topic_label(topic.uri, topic.label)]
         if self.note:
             note = NamedNode(f"{this.value}#note")
             triples += [

@@ -151,7 +151,7 @@ def _plain_triples(resource: NamedNode, assertion: Assertion, term: Term, base: 
     if field in PLAIN_PROPERTIES:
         yield Triple(resource, PLAIN_PROPERTIES[field], term)
     if field is Field.TOPIC:
-        yield from _topic_label(term.value, assertion.label)
+        yield from topic_label(term.value, assertion.label)
     elif field in PERSON_PROPERTIES and (person := _person(term.value, base)):
         yield Triple(resource, PERSON_PROPERTIES[field], person)
         yield Triple(person, _A, _term(SCHEMA + "Person"))
@@ -159,7 +159,7 @@ def _plain_triples(resource: NamedNode, assertion: Assertion, term: Term, base: 
 
 
 @lru_cache(maxsize=8192)
-def _topic_label(topic: str, label: str | None) -> tuple[Triple, ...]:
+def topic_label(topic: str, label: str | None) -> tuple[Triple, ...]:
     if not (text := writable(label or "")):
         return ()
     edition = _WIKIPEDIA.match(topic)

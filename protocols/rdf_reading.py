@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from protocols.annotation import Annotation, Topic
 from protocols.foreign import FURTHER, check_size
 from protocols.lom_rdf import ASSERTED_PROPERTIES, ORIGINS, PERSON_PROPERTIES, PLAIN_PROPERTIES
-from protocols.namespaces import DCTERMS, EM, HCRT, LOM, PROV, RDF, SCHEMA, SKOS
+from protocols.namespaces import DC, DCTERMS, EM, HCRT, LOM, OA, PROV, RDF, SCHEMA, SKOS
 from protocols.record import REPEATABLE, TYPES, Assertion, Field, Origin, Record, first_value
 from protocols.resource_types import SLIDES, resource_type
-from protocols.values import is_year, writable
+from protocols.values import as_url, is_year, writable
 
 
 class Statement(NamedTuple):
@@ -24,16 +26,25 @@ class Statement(NamedTuple):
 About = Callable[[str], list[Statement]]
 
 RESOURCE = Statement(RDF + "type", LOM + "LearningObject")
+ANNOTATION = Statement(RDF + "type", OA + "Annotation")
 _ASSERTED = {predicate.value: field for field, predicate in ASSERTED_PROPERTIES.items()}
 _PLAIN = {predicate.value: field for field, predicate in reversed(PLAIN_PROPERTIES.items())}
 _ORIGINS = {term.value: origin for origin, term in ORIGINS.items()}
 _TYPES = {EM + name.capitalize(): name for name in TYPES}
 _ORDER = {field: place for place, field in enumerate(Field)}
 _PLAIN_NAMES = {field: predicate.value for field, predicate in PLAIN_PROPERTIES.items()}
-# Every property that a record's triples can have.
+# Every property that the triples of a record or an annotation can have.
 PROPERTIES = frozenset(
     {*_ASSERTED, *_PLAIN, *(predicate.value for predicate in PERSON_PROPERTIES.values())}
     | {RDF + "type", SKOS + "prefLabel", PROV + "wasGeneratedBy"}
+    | {
+        OA + "hasTarget",
+        OA + "hasBody",
+        OA + "motivatedBy",
+        DCTERMS + "created",
+        RDF + "value",
+        DC + "format",
+    }
     | {EM + name for name in ("assertion", "confidence", "offering")}
     | {DCTERMS + name for name in ("type", "publisher", "isPartOf")}
     | {
@@ -81,6 +92,22 @@ def read_record(iri: str, about: About) -> Record:
     return Record(
         unquote(iri.rpartition("/")[2]), tuple(_labelled(a, about) for a in assertions if writable(a.value))
     )
+
+
+def read_annotation(iri: str, about: About) -> Annotation | None:
+    """None for one that no node wrote."""
+    own, named = about(iri), re.fullmatch(r".+/annotations/(\w{1,100})", iri, re.ASCII)
+    target = as_url(min(_objects(own, OA + "hasTarget"), default=None))
+    try:
+        created = datetime.fromisoformat(min(_objects(own, DCTERMS + "created"))).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    bodies, note = sorted(_objects(own, OA + "hasBody")), f"{iri}#note"
+    topics = [
+        Topic(body, _label(body, about) or "") for body in bodies if body != note and as_url(body) == body
+    ]
+    text = writable(min(_objects(about(note), RDF + "value"), default=""))
+    return Annotation(named[1], target, created, tuple(topics), text) if named and target else None
 
 
 def node_name(iri: str, about: About) -> str | None:
@@ -155,8 +182,12 @@ def _linked_values(own: dict[Statement, None], about: About) -> Iterator[tuple[F
 def _labelled(assertion: Assertion, about: About) -> Assertion:
     if assertion.field is not Field.TOPIC:
         return assertion
-    label = min(_objects(about(assertion.value), SKOS + "prefLabel"), default=None)
+    label = _label(assertion.value, about)
     return Assertion(Field.TOPIC, assertion.value, assertion.origin, assertion.confidence, label)
+
+
+def _label(topic: str, about: About) -> str | None:
+    return min(_objects(about(topic), SKOS + "prefLabel"), default=None)
 
 
 def _names(iri: str, about: About) -> list[str]:

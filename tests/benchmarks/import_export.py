@@ -99,9 +99,7 @@ def run(count, formats, without_topics, folder):
         seconds, megabytes, said = measured(*arguments)
         assert f"{count:,} new" in said or f"{count:,} records" in said, said
         each = 1000 * seconds / count
-        print(
-            f"{count:>8,}  {name:<16}{seconds:7.1f} s {each:5.2f} ms a record {megabytes:4.0f} MB", flush=True
-        )
+        print(f"{count:>8,}  {name:<16}{seconds:7.1f} s {each:5.2f} ms each {megabytes:4.0f} MB", flush=True)
 
 
 def main():

@@ -49,11 +49,12 @@ def command(format_: str | None, output: str | None, audience: str, home: Home) 
     from node.catalog.store import Catalog
     from node.settings import load_settings
     from node.sources.export import export_file, export_folder, exported, view_to_export
+    from node.sources.paging import shedding_pages
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed
     settings, catalog = load_settings(home), Catalog.open(home)
     catalog.lift_embargoes()
-    with catalog.read() as reading:
+    with shedding_pages(home), catalog.read() as reading:
         view = view_to_export(reading, settings, Audience(audience))
         if not path:
             sys.stdout.buffer.writelines(exported(view, format_))

@@ -62,9 +62,12 @@ def command(
     import asyncio
 
     from node.sources.imports.remote import HarvestOptions
+    from node.sources.paging import shedding_pages
 
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that scratch files go
-    if not asyncio.run(_import_all(home, places, HarvestOptions(sets, prefix, full, every))):
+    with shedding_pages(home):
+        complete = asyncio.run(_import_all(home, places, HarvestOptions(sets, prefix, full, every)))
+    if not complete:
         raise click.exceptions.Exit(1)
 
 

@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from node.catalog.annotations import Annotated, add_annotation, find_annotation
+from node.catalog.audience import Audience
 from node.catalog.entry import Policy, Source, SourceKind
 from node.catalog.store import Catalog
 from node.documents.formats import is_hidden_or_lock
@@ -18,6 +20,8 @@ from node.sources.imports.incoming import Course, read_spool
 from node.sources.imports.intake import Intake
 from node.sources.imports.outcome import WITHDRAWN, Outcome
 from node.sources.imports.reading import SPOOL, read_file, read_xml_files
+from node.sources.imports.storing import IMPORTER
+from protocols.annotation import Annotation
 
 MAX_FILE_BYTES = 20 * 2**30
 
@@ -56,6 +60,8 @@ async def import_file(intake: Intake, path: Path, location: str, outcome: Outcom
         if findings.node_name and not fetched:
             await asyncio.to_thread(_adopt_name, intake.catalog, findings.node_name, outcome)
         await intake.take(source, scratch, findings, outcome, from_node=fetched)
+        if findings.annotations and not fetched:  # those of another node stay its own
+            await asyncio.to_thread(_adopt_annotations, intake.catalog, findings.annotations, outcome)
 
 
 async def _import_folder(intake: Intake, folder: Path, outcome: Outcome) -> None:
@@ -117,6 +123,17 @@ def _make_way(catalog: Catalog, source: Source, course: Course, scratch: Path, o
     outcome.counts[WITHDRAWN] += withdrawn
     if older:
         outcome.note(f"replaces {older.location}, a package of the same course, and is {older.audience} too")
+
+
+def _adopt_annotations(catalog: Catalog, annotations: list[Annotation], outcome: Outcome) -> None:
+    with catalog.write() as writing:
+        for annotation in annotations:
+            try:
+                if not find_annotation(writing, Audience.PRIVATE, annotation.id):
+                    add_annotation(writing, Annotated(annotation, Audience.PRIVATE, IMPORTER))
+                    outcome.note("its annotations were taken in too, and are private")
+            except EdumeshError as error:
+                outcome.faults.append(f"annotation {annotation.id}: {error}")
 
 
 def _adopt_name(catalog: Catalog, name: str, outcome: Outcome) -> None:

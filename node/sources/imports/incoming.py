@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from protocols.annotation import Annotation
 from protocols.oai.reading import Envelope
 from protocols.record import Assertion
 
@@ -64,6 +65,7 @@ class Findings:
     course: Course | None = None
     envelope: Envelope | None = None
     node_name: str | None = None
+    annotations: list[Annotation] = field(default_factory=list)
 
 
 class Locators:

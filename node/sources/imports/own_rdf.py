@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,10 +16,19 @@ from typing import Any, BinaryIO
 import msgspec
 from pyoxigraph import Literal, Quad, RdfFormat, parse
 
+from node.catalog.annotations import MAX_ANNOTATIONS
 from node.errors import EdumeshError
 from node.sources.imports.incoming import Findings, Incoming
 from protocols.foreign import OversizedRecord
-from protocols.rdf_reading import PROPERTIES, RESOURCE, Statement, node_name, read_record
+from protocols.rdf_reading import (
+    ANNOTATION,
+    PROPERTIES,
+    RESOURCE,
+    Statement,
+    node_name,
+    read_annotation,
+    read_record,
+)
 from protocols.xml_reading import XmlFile, text_encoding
 
 RANDOM_ID = re.compile("[0-9a-f]{16}")
@@ -36,7 +45,7 @@ def read_own_rdf(file: BinaryIO, syntax: RdfFormat, scratch: Path, findings: Fin
     with closing(sqlite3.connect(path)) as database:
         database.executescript(
             """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32000;
-            CREATE TABLE runs (subject TEXT, is_resource INTEGER, statements BLOB);"""
+            CREATE TABLE runs (subject TEXT, kind TEXT, statements BLOB);"""
         )
         try:
             foreign = _load(database, file, syntax)
@@ -65,9 +74,14 @@ def _records(database: sqlite3.Connection, findings: Findings) -> Iterator[Incom
             )
         )
 
-    resources = "SELECT subject FROM runs WHERE is_resource GROUP BY subject ORDER BY min(rowid)"
+    def subjects(kind: Statement) -> Iterator[str]:
+        query = "SELECT subject FROM runs WHERE kind = ? GROUP BY subject ORDER BY min(rowid)"
+        return (iri for (iri,) in database.execute(query, (kind.value,)))
+
+    annotations = (read_annotation(iri, about) for iri in subjects(ANNOTATION))
+    findings.annotations = list(islice(filter(None, annotations), MAX_ANNOTATIONS + 1))
     names = set()
-    for (iri,) in database.execute(resources):
+    for iri in subjects(RESOURCE):
         try:
             record = read_record(iri, about)
         except OversizedRecord as error:
@@ -82,8 +96,8 @@ def _records(database: sqlite3.Connection, findings: Findings) -> Iterator[Incom
         yield Incoming(
             key, record.assertions, key, record.id if _USABLE_ID.fullmatch(record.id) else "", verbatim=True
         )
-    of_a_node = "SELECT 1 FROM runs WHERE subject LIKE '%/#node'"  # an empty node's export has no more
-    if not (names or findings.faults or database.execute(of_a_node).fetchone()):
+    has_triples = database.execute("SELECT 1 FROM runs").fetchone()  # an empty node's export has none
+    if has_triples and not (names or findings.faults or findings.annotations):
         raise EdumeshError("is RDF, but not from edumesh: nothing in it is a lom:LearningObject")
     findings.node_name = names.pop() if len(names) == 1 else None
 
@@ -102,8 +116,8 @@ def _load(database: sqlite3.Connection, file: BinaryIO, syntax: RdfFormat) -> Co
     return foreign
 
 
-def _runs(quads: Iterable[Quad], foreign: Counter[str]) -> Iterator[tuple[str, bool, bytes]]:
-    resource = (_NUMBERS[RESOURCE.predicate], RESOURCE.value, None)
+def _runs(quads: Iterable[Quad], foreign: Counter[str]) -> Iterator[tuple[str, str | None, bytes]]:
+    kinds = [(_NUMBERS[kind.predicate], kind.value, None) for kind in (RESOURCE, ANNOTATION)]
     for subject, run in groupby(quads, attrgetter("subject")):
         statements = []
         for quad in run:
@@ -114,7 +128,8 @@ def _runs(quads: Iterable[Quad], foreign: Counter[str]) -> Iterator[tuple[str, b
                 )
             else:
                 foreign[predicate] += 1
-        yield getattr(subject, "value", ""), resource in statements, msgspec.msgpack.encode(statements)
+        kind = next((known[1] for known in kinds if known in statements), None)
+        yield getattr(subject, "value", ""), kind, msgspec.msgpack.encode(statements)
 
 
 def _utf8(file: BinaryIO, syntax: RdfFormat) -> Iterator[bytes]:

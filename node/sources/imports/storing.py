@@ -18,7 +18,7 @@ from protocols.record import Assertion, Origin
 
 # An entry's stamp says whether its platform hides it, and if so whether a curator had held it already.
 _HIDDEN, _HELD_AND_HIDDEN = "hidden", "held and hidden"
-_IMPORTER = "import"
+IMPORTER = "import"
 _UNDATED = datetime.fromtimestamp(0, UTC)
 
 
@@ -75,7 +75,7 @@ def store(catalog: Writing, source: Source, described: Described) -> str:
         gone=False,
         assertions=(*assertions, *described.added),
         cautions=described.cautions,
-        decisions=(*accepted, *(decision for decision in entry.decisions if decision.curator != _IMPORTER)),
+        decisions=(*accepted, *(decision for decision in entry.decisions if decision.curator != IMPORTER)),
     )
     if incoming.key:
         ledger.ids_by_key(catalog).put(incoming.key, entry.id)
@@ -135,6 +135,6 @@ def _with_decisions(incoming: Incoming) -> tuple[tuple[Assertion, ...], tuple[De
     """What a curator added beside automatic values is a decision. As a value, it would displace them."""
     automatic = {a.field for a in incoming.assertions if a.origin in (Origin.AUTOMATIC, Origin.INFERRED)}
     curated = [a for a in incoming.assertions if a.origin is Origin.CURATOR and a.field in automatic]
-    decisions = tuple(Decision(a.field, a.value, True, _IMPORTER, _UNDATED, a.label) for a in curated)
+    decisions = tuple(Decision(a.field, a.value, True, IMPORTER, _UNDATED, a.label) for a in curated)
     apart = set(curated)
     return tuple(a for a in incoming.assertions if a not in apart), decisions
