@@ -98,11 +98,16 @@ def read_columns(path: Path) -> tuple[Summary, Columns, object]:
     """The summary, the columns, and the transaction that must be kept for as long as they are used."""
     try:
         environment = lmdb.open(str(path), subdir=False, readonly=True, lock=False)
+        # Reading past the end of a memory map kills the process.
+        if path.stat().st_size < (environment.info()["last_pgno"] + 1) * environment.stat()["psize"]:
+            raise lmdb.Error("the file is cut short")
         transaction = environment.begin(buffers=True)
         summary = read_summary(bytes(transaction.get(b"summary", b"")), path)
         columns = {
             name: np.frombuffer(transaction.get(name.encode()), kind) for name, kind in COLUMN_TYPES.items()
         }
     except (lmdb.Error, msgspec.DecodeError) as error:
-        raise VocabularyError(f"{path}: not a readable vocabulary; build it again ({error})") from error
+        raise VocabularyError(
+            f"{path}: not a readable vocabulary; delete it or build it again ({error})"
+        ) from error
     return summary, columns, transaction

@@ -45,7 +45,7 @@ def _extend(phrases: Hashes, words: Hashes) -> Hashes:
 
 
 def hash_beginnings(lines: bytes) -> Iterator[tuple[NDArray[np.intp], Hashes, NDArray[np.bool_]]]:
-    """For the first word of each line, then the first two and so on: line, hash, and whether it ends there."""
+    """For each line's first word, then its first two and so on: line, hash, and whether it ends there."""
     data = np.frombuffer(lines, np.uint8)
     words, is_last = hash_words(lines), data[data <= ord(" ")] == ord("\n")
     places = np.flatnonzero(np.roll(is_last, 1))

@@ -20,12 +20,12 @@ from vocab.building.occurrences import count_occurrences, load_index
 from vocab.building.scanning import scan
 from vocab.building.senses import gather_senses
 from vocab.building.twins import merge_twins
-from vocab.building.workspace import Workspace, scan_name
+from vocab.building.workspace import Shelf, Workspace, prepare_workspace, remove_work, scan_name
 from vocab.columns import COLUMN_TYPES, Summary
 from vocab.dumps.batches import BATCH_CHARACTERS, COMPRESSED_BATCH_BYTES, read_batches
 from vocab.dumps.pages import read_site
 from vocab.dumps.site import Site
-from vocab.errors import DumpError, VocabularyError
+from vocab.errors import VocabularyError
 from vocab.library import vocabulary_path
 from vocab.writing import PRIMARY_COLUMNS, derive_columns, write_vocabulary
 
@@ -36,6 +36,7 @@ Progress = Callable[[str, int, int], None]
 
 _WORKSPACE_FORMAT = 1
 _CHECKPOINT_SECONDS = 60
+_JOBS_AHEAD = 3  # for each worker, so that none waits while a slow job holds up the results
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Workers:
         try:
             for label, arguments in jobs:
                 waiting.append((label, self.executor.submit(function, *arguments)))
-                if len(waiting) > 2 * self.count:
+                if len(waiting) > _JOBS_AHEAD * self.count:
                     yield waiting[0][0], waiting.popleft()[1].result()
             while waiting:
                 yield waiting[0][0], waiting.popleft()[1].result()
@@ -87,7 +88,7 @@ def build_vocabulary(
     dumps = list({dump.resolve(): dump for dump in dumps}.values())
     site = _common_site(dumps)
     folder.mkdir(parents=True, exist_ok=True)
-    workspace = Workspace(folder / f".{site.language}.building")
+    scratch = folder / f".{site.language}.building"
     try:
         lock = filelock.FileLock(folder / f".{site.language}.lock").acquire(timeout=0)
     except filelock.Timeout:
@@ -95,14 +96,10 @@ def build_vocabulary(
             f"{folder}: another build of the '{site.language}' vocabulary is running"
         ) from None
     with lock:
-        files = [(str(dump.resolve()), dump.stat().st_size, dump.stat().st_mtime_ns) for dump in dumps]
-        workspace.prepare(ascii((_WORKSPACE_FORMAT, COMPRESSED_BATCH_BYTES, BATCH_CHARACTERS, recipe, files)))
-        try:
-            outcome = _Build(dumps, site, workspace, workers, recipe, progress).run(folder)
-        except DumpError:
-            workspace.remove()  # a mended dump is a new job
-            raise
-        workspace.remove()
+        settings = ascii((_WORKSPACE_FORMAT, COMPRESSED_BATCH_BYTES, BATCH_CHARACTERS, recipe))
+        workspace = prepare_workspace(scratch, dumps, settings)
+        outcome = _Build(dumps, site, workspace, workers, recipe, progress).run(folder)
+        remove_work(scratch)
     return outcome
 
 
@@ -111,7 +108,8 @@ def _common_site(dumps: Sequence[Path]) -> Site:
     for dump, site in zip(dumps[1:], others, strict=True):
         if (site.language, site.base_uri) != (first.language, first.base_uri):
             raise VocabularyError(
-                f"{dump} is from {site.base_uri} and {dumps[0]} from {first.base_uri}; build one wiki at a time"
+                f"{dump} is from {site.base_uri} and {dumps[0]} from {first.base_uri}; "
+                "build one wiki at a time"
             )
     return first
 
@@ -126,8 +124,7 @@ class _Build:
     progress: Progress
 
     def run(self, folder: Path) -> Outcome:
-        if not self.workspace.has("scanned"):
-            self._scan()
+        self._scan()
         articles, redirects, disambiguations = np.bincount(
             self.workspace.by_page("kinds"), minlength=3
         ).tolist()
@@ -145,22 +142,24 @@ class _Build:
     def _scan(self) -> None:
         total = sum(dump.stat().st_size for dump in self.dumps)
 
-        def jobs() -> Iterator[tuple[tuple[str, int], tuple[Any, ...]]]:
-            number = before = 0
-            for dump in self.dumps:
-                for batch in read_batches(dump, self.site):
-                    if self.workspace.has(scan_name(number)):
-                        self.progress("Reading pages", before + batch.end, total)
+        def jobs() -> Iterator[tuple[tuple[Shelf, int, bool, int], tuple[Any, ...]]]:
+            before = 0
+            for dump, shelf in zip(self.dumps, self.workspace.dumps, strict=True):
+                batches = () if shelf.has("read") else read_batches(dump, read_site(dump))
+                for number, batch in enumerate(batches):
+                    if batch.is_last or not shelf.has(scan_name(number)):
+                        yield (shelf, number, batch.is_last, before + batch.end), (batch,)
                     else:
-                        yield (scan_name(number), before + batch.end), (batch,)
-                    number += 1
+                        self.progress("Reading pages", before + batch.end, total)
                 before += dump.stat().st_size
 
         self.progress("Reading pages", 0, total)
-        for (name, done), columns in self.workers.run(scan, jobs()):
-            self.workspace.save(name, columns)
+        for (shelf, number, is_last, done), columns in self.workers.run(scan, jobs()):
+            shelf.save(scan_name(number), columns)
+            if is_last:
+                shelf.save("read", {})
             self.progress("Reading pages", done, total)
-        self.workspace.save("scanned", {})
+        self.progress("Reading pages", total, total)
 
     def _assemble(self) -> None:
         workspace, step = self.workspace, "Joining links"
@@ -204,6 +203,7 @@ class _Build:
             if size and span.start >= done
         )
         saved_at = time.monotonic()
+        self.progress("Counting phrases", 0, sum(sizes) or 1)
         for (pages, read), found in self.workers.run(count_occurrences, jobs):
             totals[0, found.phrases] += found.articles
             totals[1, found.phrases] += found.lowercase_articles

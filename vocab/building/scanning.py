@@ -1,4 +1,4 @@
-"""The first step, done by workers: a batch of pages becomes arrays. Titles and phrases go by 64-bit hashes."""
+"""The first step, done by workers: a batch of pages becomes arrays. Titles and phrases go by hashes."""
 
 import re
 import zlib

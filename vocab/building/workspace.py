@@ -1,10 +1,12 @@
-"""The folder where a build keeps what it has done, so that it needs little memory and can be taken up again."""
+"""Where a build keeps what it has done, so that it needs little memory and can be taken up again."""
 
+import hashlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -26,23 +28,10 @@ def _whole(path: Path) -> Iterator[BinaryIO]:
 
 
 @dataclass(frozen=True)
-class Workspace:
+class Shelf:
+    """A folder of named groups of arrays."""
+
     folder: Path
-
-    def prepare(self, job: str) -> bool:
-        """Empties the folder unless it holds work on the same job, and says whether it does."""
-        label = self.folder / "job"
-        if label.exists() and label.read_bytes() == job.encode():
-            return True
-        self.remove()
-        self.folder.mkdir()
-        label.write_bytes(job.encode())
-        return False
-
-    def remove(self) -> None:
-        (self.folder / "job").unlink(missing_ok=True)
-        if self.folder.exists():
-            shutil.rmtree(self.folder)
 
     def has(self, name: str) -> bool:
         return (self.folder / f"{name}.npz").exists()
@@ -57,6 +46,12 @@ class Workspace:
         with np.load(self.folder / f"{name}.npz") as arrays:
             yield arrays
 
+
+@dataclass(frozen=True)
+class Workspace(Shelf):
+    dumps: tuple[Shelf, ...]
+    """What was read from each dump. It is kept apart, so that replacing one dump costs only that one."""
+
     def save_columns(self, columns: Columns) -> None:
         for name, column in columns.items():
             with _whole(self.folder / f"{name}.npy") as file:
@@ -67,12 +62,13 @@ class Workspace:
 
     def scans(self) -> Iterator[tuple[slice, Columns]]:
         """What was found in each batch, with the numbers that its pages have in the whole job."""
-        first = number = 0
-        while self.has(scan_name(number)):
-            with self.load(scan_name(number)) as scan:
-                pages = slice(first, first + len(scan["kinds"]))
-                yield pages, scan
-            first, number = pages.stop, number + 1
+        first = 0
+        for dump in self.dumps:
+            for name in takewhile(dump.has, map(scan_name, count())):
+                with dump.load(name) as scan:
+                    pages = slice(first, first + len(scan["kinds"]))
+                    yield pages, scan
+                first = pages.stop
 
     def by_page(self, name: str) -> NDArray[Any]:
         return np.concatenate([scan[name] for _, scan in self.scans()])
@@ -80,3 +76,29 @@ class Workspace:
 
 def scan_name(number: int) -> str:
     return f"scan-{number}"
+
+
+def prepare_workspace(root: Path, dumps: Sequence[Path], settings: str) -> Workspace:
+    """Keeps the work done earlier on the same files with the same settings, and removes any other."""
+    names = [
+        _digest(settings, dump.resolve(), dump.stat().st_size, dump.stat().st_mtime_ns) for dump in dumps
+    ]
+    joined = _digest(names)
+    for name in (*names, joined):
+        (root / name).mkdir(parents=True, exist_ok=True)
+    for folder in list(root.iterdir()):
+        if folder.name not in (*names, joined) and folder.is_dir():
+            remove_work(folder)
+    return Workspace(root / joined, tuple(Shelf(root / name) for name in names))
+
+
+def remove_work(folder: Path) -> None:
+    # Half-deleted work must not be taken for work done.
+    doomed = folder.with_suffix(".removing")
+    if doomed != folder:
+        shutil.rmtree(doomed, ignore_errors=True)
+    shutil.rmtree(folder.rename(doomed))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]

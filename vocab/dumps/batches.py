@@ -1,6 +1,6 @@
 """Cuts a dump into batches that can be sent to other processes or machines.
 
-A multistream dump is cut between its bzip2 streams, so that the workers decompress it. Any other is read here.
+A multistream dump is cut between its bzip2 streams, so that workers decompress it. Any other is read here.
 """
 
 import bz2
@@ -16,7 +16,8 @@ from vocab.errors import DumpError
 
 COMPRESSED_BATCH_BYTES = 1 << 20
 BATCH_CHARACTERS = 6 << 20
-_LONGEST_STREAM_BYTES = 1 << 27
+_LONGEST_STREAM_BYTES = 1 << 26
+_LARGEST_BATCH_BYTES = 1 << 28  # a stream holds 100 pages, and a page at most 2 MB
 _CHARACTERS_A_PAGE = 200  # so that a batch of redirects is bounded too
 _STREAM_START = re.compile(rb"BZh[1-9]1AY&SY")
 
@@ -36,7 +37,9 @@ class Batch:
             yield from self.content
             return
         with reading(self.dump):
-            xml = bz2.BZ2File(io.BytesIO(self.content)).read()
+            xml = bz2.BZ2File(io.BytesIO(self.content)).read(_LARGEST_BATCH_BYTES + 1)
+            if len(xml) > _LARGEST_BATCH_BYTES:
+                raise _oversized(self.dump)
             closing = b"" if self.is_last else b"</mediawiki>"
             yield from read_pages(io.BytesIO(b"<mediawiki>%b%b" % (xml, closing)), self.site)
 
@@ -72,11 +75,14 @@ def _cut_streams(file: io.BufferedReader, dump: str, site: Site) -> Iterator[Bat
             del held[: cut.start()]
             yield Batch(dump, site, content, file.tell() - len(held))
         if len(held) > _LONGEST_STREAM_BYTES:
-            raise DumpError(
-                f"{dump}: a multistream dump with a stream of over {_LONGEST_STREAM_BYTES >> 20} MB; "
-                "decompress it first"
-            )
+            raise _oversized(dump)
     yield Batch(dump, site, bytes(held), file.tell(), is_last=True)
+
+
+def _oversized(dump: str) -> DumpError:
+    return DumpError(
+        f"{dump}: its bzip2 streams are far larger than a multistream dump's; decompress it first"
+    )
 
 
 def _gather_pages(file: io.BufferedReader, dump: str, site: Site) -> Iterator[Batch]:

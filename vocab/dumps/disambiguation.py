@@ -1,4 +1,4 @@
-"""Tells disambiguation pages from articles. A dump does not mark them: each Wikipedia has templates for it."""
+"""Tells disambiguation pages from articles. A dump does not mark them: each Wikipedia has its templates."""
 
 import re
 
@@ -8,7 +8,8 @@ from vocab.dumps.site import split_qualifier
 # The words serve as a template's name and as a title's qualifier.
 _WORDS = (
     "disambiguation|begriffsklärung|homonymie|desambiguación|desambiguação|desambiguació|disambigua"
-    "|doorverwijspagina|ujednoznacznienie|rozcestník|täsmennyssivu|förgrening|flertydig|peker|egyértelműsítő lap"
+    "|doorverwijspagina|ujednoznacznienie|rozcestník|täsmennyssivu|förgrening|flertydig|peker"
+    "|egyértelműsítő lap"
     "|dezambiguizare|anlam ayrımı|disambiguasi|định hướng|αποσαφήνιση|значения|значення|пояснение"
     "|неоднозначность|многозначность|פירושונים|توضيح|ابهام\u200cزدایی|曖昧さ回避|消歧义|消歧義|동음이의"
 )
@@ -18,8 +19,18 @@ _TEMPLATE = re.compile(
     r"|(?:disambiguation|hndis|geodis|disambig)[ -]cleanup|letter-numbercombdisambig"
     # Other templates that end so, such as "Italic disambiguation", belong to articles.
     r"|(?:human name|place name|school|hospital|airport|call sign|biology|genus|species latin name|taxonomy"
-    r"|mathematical|number|letter[–-]number combination|chinese title|road|station|military unit) disambiguation"
+    r"|mathematical|number|letter[–-]number combination|chinese title|road|station|military unit)"
+    r" disambiguation"
 )
+_SEE_ALSO = re.compile(
+    r"^(?:see also|siehe auch|voir aussi|véase también|ver também|voci correlate|zie ook|zobacz też)$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def listing(text: str) -> str:
+    """The part of a disambiguation page that lists meanings, without the related pages after it."""
+    return _SEE_ALSO.split(text, maxsplit=1)[0]
 
 
 def is_disambiguation(title: str, wikitext: str, templates: list[str]) -> bool:

@@ -18,6 +18,7 @@ _NAMED_ARGUMENT = re.compile(r"[\w\s-]*+=")
 # Templates that only style their last argument.
 _STYLING = re.compile(r"nowrap|nobr|lang(?:-[a-z-]+)?|transl(?:iteration)?|small|big|em|strong|sc|smallcaps")
 _NESTING = re.compile(r"\[\[([^\[\]|:\n]{1,40}+:)((?:[^\[\]]++|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\])*+)\]\]")
+_PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".svg", ".gif")
 _PICTURE_OPTION = re.compile(r"\s*+(?:[\d x]++px|[a-z_-]++|[\w ]++=.*)\s*+", re.DOTALL)
 _CELL_DIVIDER = re.compile(r"\|\||!!")
 _CELL_ATTRIBUTES = re.compile(r"^[^|\[]*+\|")
@@ -39,7 +40,7 @@ class Stripped(NamedTuple):
 
 def strip_markup(wikitext: str, site: Site) -> Stripped:
     text, templates = _without_templates(_without_opaque_parts(wikitext))
-    text = _NESTING.sub(lambda link: _caption(link[2]) if site.is_file(link[1]) else link[0], text)
+    text = _NESTING.sub(lambda link: _caption(link[2]) if _is_picture(link, site) else link[0], text)
     if "{|" in text:
         text = _flatten_tables(text)
     if "//" in text:
@@ -107,6 +108,11 @@ def _without_templates(text: str) -> tuple[str, list[str]]:
         else:
             templates.append(template)
     return "".join([*kept, text[position:]]), templates
+
+
+def _is_picture(link: re.Match[str], site: Site) -> bool:
+    # A dump does not list the older names of its file namespace, such as "Bild" and "Afbeelding".
+    return site.is_file(link[1]) or link[2].partition("|")[0].rstrip().lower().endswith(_PICTURE_ENDINGS)
 
 
 def _caption(picture: str) -> str:

@@ -65,7 +65,8 @@ def read_site(dump: Path) -> Site:
             root = None
         if root is None or root.tag.rpartition("}")[2] != "mediawiki":
             raise DumpError(
-                f"{dump}: not a MediaWiki XML dump (plain, bzip2, gzip or xz): it does not start with <mediawiki>"
+                f"{dump}: not a MediaWiki XML dump (plain, bzip2, gzip or xz): "
+                "it does not start with <mediawiki>"
             )
         for event, element in events:
             if event == "end" and element.getparent() is root:

@@ -16,6 +16,8 @@ _OTHER_PREFIXES = re.compile(
 _LANGUAGE_PREFIX = re.compile(r"(?:[a-z]{2,3}(?:-[a-z]+)*|simple):\S")
 _FILE_NAMESPACE, _CATEGORY_NAMESPACE = 6, 14
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+# Most links are written as their title is.
+_PLAIN_TITLE = re.compile(r"[A-Z0-9][A-Za-z0-9(),.'&–-]*+(?: [A-Za-z0-9(),.'&–-]++)*+")
 _QUALIFIER = re.compile(r" \(([^()]+)\)$")
 
 
@@ -48,6 +50,8 @@ class Site:
 
     def article(self, target: str) -> str:
         """The title that a link points to, or "" if it points to no article of this Wikipedia."""
+        if _PLAIN_TITLE.fullmatch(target):
+            return target
         if "%" in target:
             target = unquote(target)
         if not target.isascii():

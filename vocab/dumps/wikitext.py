@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from vocab.dumps.disambiguation import is_disambiguation
+from vocab.dumps.disambiguation import is_disambiguation, listing
 from vocab.dumps.markup import strip_markup, without_list_marks
 from vocab.dumps.site import Site
 
@@ -60,7 +60,9 @@ def read_article(title: str, wikitext: str, site: Site) -> Article:
     others += _ANY_LINK.findall("\n".join(templates))
     meanings = None
     if is_disambiguation(title, rest, templates):
-        meanings = [name for target in _MEANING.findall(text) if (name := site.article(_decoded(target)))]
+        meanings = [
+            name for target in _MEANING.findall(listing(text)) if (name := site.article(_decoded(target)))
+        ]
     text, links = _place_links(without_list_marks(text).strip(), site)
     return Article(title, text, links, list(map(_decoded, others)) if "&" in wikitext else others, meanings)
 
