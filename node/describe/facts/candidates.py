@@ -105,9 +105,16 @@ def _well_written(mention: Mention) -> tuple[bool, bool]:
     return not value.islower(), any(map(str.isdigit, value)) == value.isupper()
 
 
-def _fullest(mention: Mention) -> tuple[bool, bool, bool, float]:
+def _fullest(mention: Mention) -> tuple[float, ...]:
     spelt_out = len(mention.value.split()[0].rstrip(".")) > 1 and mention.traits["parts"] > 1
-    return spelt_out, not mention.value.isupper(), bool(mention.traits["whole_run"]), mention.traits["parts"]
+    traits = mention.traits
+    return (
+        spelt_out,
+        not mention.value.isupper(),
+        traits["whole_run"],
+        -traits["book_author"],
+        traits["parts"],
+    )
 
 
 def _may_teach(mentions: list[Mention]) -> bool:
@@ -141,6 +148,7 @@ def _measured(
 
 def _beside_other_facts(mentions: list[Mention], field: Field, proposals: Proposals) -> Columns:
     first, end = np.array([mention[:2] for mention in mentions]).T
+    lines = np.array([proposals.page.line_at(mention.first) for mention in mentions])
     columns = {}
     for name, others in proposals.landmarks.items():
         if name.startswith(field) or not len(others):
@@ -150,6 +158,8 @@ def _beside_other_facts(mentions: list[Mention], field: Field, proposals: Propos
             columns[f"{side}_{name}"] = 1 / (
                 1 + np.where((gaps >= 0) & (gaps < 60), gaps, np.inf).min(axis=1)
             )
+        their_lines = [proposals.page.line_at(token) for token in others[:, 0].tolist()]
+        columns[f"line_of_{name}"] = 1 / (1 + np.abs(lines[:, None] - their_lines).min(axis=1))
         columns[f"overlaps_{name}"] = ((gap_before < 0) & (gap_after < 0)).any(axis=1)
     return columns
 

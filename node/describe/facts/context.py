@@ -19,6 +19,10 @@ _SIGNS = {
 }  # fmt: skip
 
 
+# Words that surround a citation's title and are seldom part of one.
+_NOT_PLAIN = ("reading", "required", "optional", "edition", "publisher", "conjunction", "author", "reference")
+
+
 class Context:
     """A value takes the highest measure among its mentions, so more always means nearer or stronger."""
 
@@ -36,6 +40,10 @@ class Context:
             for name, marks in {
                 "words": words,
                 "ordinary": words & known,
+                "plain": words & known & ~page.cue_matrix[[groups()[g] for g in _NOT_PLAIN]].any(axis=0),
+                "year": np.array([len(word) == 4 and word[:2] in ("19", "20") for word in page.words]),
+                "imprint": page.cue_matrix[[groups()["edition"], groups()["publisher"]]].any(axis=0),
+                "journal": page.cue_matrix[groups()["journal"]],
                 "lower": np.array([form.islower() for form in page.forms]),
                 "emphasised": page.emphasised,
                 "linked": page.linked,
@@ -48,6 +56,7 @@ class Context:
         return {
             **self._layout(first, end, line),
             **self._wording(first, end, line),
+            **self._rest_of_line(first, end, line),
             **self._cues(first, end, line),
             **self._labels(mentions, line),
             **self._neighbours(mentions),
@@ -92,6 +101,25 @@ class Context:
             "emphasis_alone": emphasised[first]
             * (1 - share("emphasised", self._firsts[line], self._ends[line], "")),
             "linked": share("linked", first, end, ""),
+        }
+
+    def _rest_of_line(self, first: Integers, end: Integers, line: Integers) -> Columns:
+        """A cited title is the first run of plain words in its line, after the authors and before the imprint."""
+
+        def count(name: str, start: Integers, stop: Integers) -> NDArray[np.float64]:
+            return np.asarray(self._sums[name][np.maximum(start, stop)] - self._sums[name][start])
+
+        opens, closes = np.minimum(self._firsts[line], first), np.maximum(self._ends[line], end)
+        before, own = count("plain", opens, first), count("plain", first, end)
+        after_colon = np.array([self._page.words[token - 1] == ":" for token in first.tolist()])
+        return {
+            "plain_words": own,
+            "first_plain_run": np.minimum(own, 3) / (1 + before),
+            "names_before": np.minimum(count("words", opens, first) - count("ordinary", opens, first), 4)
+            / (1 + before),
+            "subtitle": after_colon & (count("plain", np.maximum(opens, first - 2), first) > 0),
+            **{f"{name}_earlier": count(name, opens, first) > 0 for name in ("year", "imprint")},
+            **{f"{name}_later": count(name, end, closes) > 0 for name in ("year", "imprint", "journal")},
         }
 
     def _cues(self, first: Integers, end: Integers, line: Integers) -> Columns:

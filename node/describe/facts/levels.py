@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 
 from node.describe.facts.page import Page
-from node.errors import EdumeshError
+from node.settings import LEVEL_RANGE
 from protocols.record import Assertion, Field
 
 LEVELS = ("undergraduate", "graduate")
-_RANGE = re.compile(r"(?:([^\W\d_][^\d]*?)\s*)?(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?")
 # The department in 6.041 or V22.0036 is written in digits too.
-_PARTS = re.compile(r"(?P<department>\D*\d{1,3}[A-Z]?(?=[.:-]\d)[.:-](?<=\d[.:-])|\D*)(?P<digits>\d{1,9})")
-_LETTERED = re.compile(r"(?P<department>\D{2,}?)(?P<digits>\d{1,9})")
+_PARTS = re.compile(r"(?P<department>[A-Z]?\d{1,3}[A-Z]?[.:-](?=\d)|\D*)(?P<digits>\d{1,9})")
 _LEAST_CONFIDENCE = 0.7
 
 Spans = tuple[tuple[int, int], ...]
@@ -35,11 +33,11 @@ def level_by_numbering(number: str, numbering: Mapping[str, str]) -> str | None:
     department, digits = _parts(number)
     found = {}
     for key, level in numbering.items():
-        if not (match := _RANGE.fullmatch(key.strip())):
-            raise EdumeshError(
-                f'the setting levels: write "{key}" as a range, like "100-499" or "LAW 500-699"'
-            )
-        if digits and int(match[2]) <= int(digits) <= int(match[3] or match[2]):
+        if (
+            (match := LEVEL_RANGE.fullmatch(key.strip()))
+            and digits
+            and int(match[2]) <= int(digits) <= int(match[3] or match[2])
+        ):
             found.setdefault(_letters(match[1] or ""), level.strip().lower())
     return found.get(_letters(department)) or found.get("")
 
@@ -79,7 +77,7 @@ def _by_custom(digits: str) -> tuple[str, str] | None:
 
 
 def _parts(number: str) -> tuple[str, str]:
-    match = _LETTERED.match(number) or _PARTS.match(number)
+    match = _PARTS.match(number)
     return (match["department"], match["digits"]) if match else ("", "")
 
 

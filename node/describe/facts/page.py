@@ -62,6 +62,10 @@ class Page:
                 self.cue_matrix[groups()[name], start:end] = True
         self.emphasised = self._covered(document.emphasis)
         self.linked = self._covered((link.start, link.end) for link in document.links)
+        self._rows: dict[int, list[int]] = {}
+        for number, line in enumerate(self.lines):
+            if line.block.role is Role.TABLE_CELL:
+                self._rows.setdefault(line.block.row, []).append(number)
         self._labels, self._sections = self._find_labels()
 
     def tokens(self, start: int, end: int) -> tuple[int, int]:
@@ -82,6 +86,12 @@ class Page:
 
     def section_at(self, token: int) -> Label:
         return self._sections[bisect_right(self._sections, token, key=_label_end) - 1]
+
+    def row_of(self, token: int) -> tuple[int, int]:
+        """The tokens of a table's whole row, or else of the line."""
+        line = self.lines[self.line_at(token)]
+        cells = self._rows[line.block.row] if line.block.role is Role.TABLE_CELL else []
+        return (self.lines[cells[0]].first, self.lines[cells[-1]].end) if cells else line[1:]
 
     def follows_label(self, token: int, kind: str) -> bool:
         """Whether the token is the first word of that label's value, honorifics aside."""
@@ -144,6 +154,12 @@ class Page:
                 found.append(label)
         if found:
             return found
+        # "Teaching Assistant. Ada Example" and "Instructor - Ada Example"
+        stop = next((i for i in range(line.first, min(line.end, line.first + 5)) if not self.cues[i]), 0)
+        if line.first < stop < line.end - 1 and self.words[stop] in ".-–—=" and not self.joined(stop + 1):
+            opening = self._label(line.first, stop, number)
+            if opening and opening.exact and not self.has_cue("honorific", stop - 1, stop):
+                return [opening._replace(end=stop + 1)]
         whole = self._label(line.first, line.end, number) if line.end - line.first < 10 else None
         heads = line.block.role in (Role.HEADING, Role.TITLE)
         if whole and (heads or whole.exact or (whole.kind and self.emphasised[line.first : line.end].all())):
@@ -193,14 +209,10 @@ class Page:
 
     def _column_labels(self) -> dict[int, str]:
         """The cells that stand below a label, in tables whose first row is made of labels."""
-        rows: dict[int, list[int]] = {}
-        for number, line in enumerate(self.lines):
-            if line.block.role is Role.TABLE_CELL:
-                rows.setdefault(line.block.row, []).append(number)
         below: dict[int, str] = {}
         heads: dict[int, str] = {}
         previous = -2
-        for cells in rows.values():
+        for cells in self._rows.values():
             labels = {
                 n: self._label(*self.lines[n][1:], n)
                 for n in cells

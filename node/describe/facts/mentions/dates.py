@@ -28,6 +28,8 @@ def find_years(page: Page) -> Iterator[Mention]:
             traits = {
                 "with_term": token in terms,
                 "two_digits": len(word) == 2,
+                "after_capitals": token not in terms
+                and page.forms[token - 1 - (page.words[token - 1] == "-")].isupper(),
                 "numeric_date": numeric_date,
                 "written_date": page.has_cue("month", token - 4, token),
                 "iso_date": page.words[token + 1] == "-" and "-" in page.words[token + 3 : token + 4],

@@ -42,7 +42,9 @@ def from_span(page: Page, first: int, end: int) -> Mention | None:
     usable = (
         _CODE.fullmatch(text) and len(text) > 3 and not text.isdigit() and not is_prerequisite(page, first)
     )
-    return Mention(first, end, text, normalised(text), {}) if usable else None
+    if not usable or page.cues[first] & _NO_DEPARTMENT or page.label_at(first).kind == "contact":
+        return None
+    return Mention(first, end, text, normalised(text), {})
 
 
 def is_prerequisite(page: Page, token: int) -> bool:

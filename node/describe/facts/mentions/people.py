@@ -14,7 +14,9 @@ _NO_NAME = frozenset(
     | {"number", "title", "revised", "required", "author", "reference", "due", "level"}
 )
 # Each of these is somebody's name too: Page, Hall, May, Winter.
-_SELDOM_NAME = frozenset({"part", "place", "month", "fall", "spring", "summer", "winter", "linking"})
+_SELDOM_NAME = frozenset(
+    {"part", "place", "month", "fall", "spring", "summer", "winter", "linking", "discipline"}
+)
 _OPENERS = {"(": ")", '"': '"', "“": "”", "`": "'", "‘": "’"}
 _SUFFIXES = ("Jr", "Sr", "II", "III")
 
@@ -108,6 +110,13 @@ def _after_honorific(page: Page, token: int) -> bool:
     return page.has_cue("honorific", token - 1 - (page.words[token - 1] == "."), token)
 
 
+def _opens_line(page: Page, token: int) -> bool:
+    first = page.lines[page.line_at(token)].first
+    return token - first < 6 and all(
+        "honorific" in page.cues[i] or page.words[i] == "." for i in range(first, token)
+    )
+
+
 def _continues(page: Page, listed: int, token: int) -> bool:
     """Whether a name follows a stated one in a list, as in "Instructors: A and B"."""
     label, between = page.label_at(token), range(listed, token)
@@ -141,6 +150,8 @@ def _mention(page: Page, parts: list[tuple[int, int]], whole: bool, stated: bool
         "initials": any(len(word.rstrip(".")) == 1 for word in proper),
         "capitals": proper[-1].isupper(),
         "address_near": "@" in page.words[end : end + 14],
+        "heads_staff_entry": page.section_at(first).kind == "instructor" and _opens_line(page, first),
+        "role_after": page.words[end] in ",(-–—" and page.has_cue("instructor", end + 1, end + 3),
         "book_author": _is_author(page, first),
         "assistant": _is_assistant(page, first, end),
     }
@@ -162,10 +173,9 @@ def _is_assistant(page: Page, first: int, end: int) -> bool:
         return page.words[end] == "(" and "assistant" in page.cues[end + 1]
     if section.kind == "assistant" and number - section.line <= (0 if _after_honorific(page, first) else 2):
         return True
-    in_row = page.words[end] == "\n" and page.lines[number].block.role is Role.TABLE_CELL
+    if page.lines[number].block.role is Role.TABLE_CELL and not page.follows_label(first, "instructor"):
+        row = page.row_of(first)
+        if row[1] - row[0] < 60 and page.has_cue("assistant", *row) and not page.has_cue("instructor", *row):
+            return True
     after = end + 1 < len(page.words) and "assistant" in page.cues[end + 1]
-    if in_row and after:
-        return page.lines[page.line_at(end + 1)].block.row == page.lines[
-            number
-        ].block.row and not page.follows_label(first, "instructor")
     return after and page.words[end] in "(,-–—" and ":" not in page.words[end + 1 : end + 5]

@@ -38,6 +38,11 @@ def whole_words(page: Page, first: int, end: int) -> tuple[int, int] | None:
     return None if cuts_start or (page.joined(end) and not _breaks(page, end)) else span
 
 
+def is_whole(page: Page, first: int, end: int) -> bool:
+    """Whether punctuation or the line's edge closes the stretch on both sides."""
+    return _breaks(page, first - 1) and (_breaks(page, end) or page.words[end] == "by")
+
+
 def title_traits(page: Page, first: int, end: int) -> dict[str, float]:
     words = [i for i in range(first, end) if page.words[i].isalpha()]
     weighty = [page.forms[i] for i in words if not page.cues[i] & _SMALL]

@@ -1,11 +1,12 @@
 """Main titles of books: stretches of the lines that look like citations or stand under a heading for them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from node.describe.facts.mentions.mention import Mention, normalised
-from node.describe.facts.mentions.phrases import stretches, title_traits, trimmed
+from node.describe.facts.mentions.phrases import is_whole, stretches, title_traits, trimmed
 from node.describe.facts.page import Page
 from node.describe.facts.wording import groups
 from node.documents.document import Role
@@ -25,13 +26,17 @@ def lines_to_read(page: Page) -> list[int]:
     telling = page.cue_matrix[[groups()[name] for name in ("reading", "edition", "publisher")]].any(axis=0)
     near = {page.line_at(token) for token in np.flatnonzero(telling).tolist()}
     below, beside = [], []
+    announced = False
     for number, line in enumerate(page.lines):
         section = page.section_at(line.end - 1)
         if line.block.role is Role.CODE:
             continue
+        # "These books may help:" holds for the whole list below it.
+        opens_list = number - 1 in near and page.words[line.first - 2] == ":"
+        announced = opens_list or (announced and line.block.role is Role.LIST_ITEM)
         if section.kind in ("reading", "reference") and number - section.line < _SECTION_LINES:
             below.append(number)
-        elif number in near or (number - 1 in near and page.words[line.first - 2] == ":"):
+        elif number in near or announced:
             beside.append(number)
     return below + beside
 
@@ -53,6 +58,8 @@ def from_span(page: Page, first: int, end: int) -> Mention | None:
         return None
     value, before = page.text_of(first, end), page.forms[max(0, first - 8) : first]
     traits = title_traits(page, first, end) | {
+        "whole": float(is_whole(page, first, end)),
+        "before_by": float("by" in page.words[end : end + 3]),
         "quoted": float(page.words[first - 1] in _QUOTES),
         "initials_before": sum(len(form) == 1 and form.isupper() for form in before),
         "initial_after": float(any(len(f) == 1 and f.isupper() for f in page.forms[end + 1 : end + 3])),
@@ -69,6 +76,9 @@ def _spans(page: Page, first: int, end: int) -> Iterator[tuple[int, int]]:
     masked.update(i for i in range(first, end) if "publisher" in page.cues[i] and page.words[i + 1] != ",")
     parts = list(stretches(page, first, end, masked))
     yield from _joined(page, parts)
+    for (start, stop), (following, last) in pairwise(parts):  # "Java by Example"
+        if following == stop + 1 and page.words[stop] == "by" and last - following == 1:
+            yield start, last
     for start, stop in parts:  # "we use Linear Algebra Done Right for this"
         token = start
         while token < stop and any(page.forms[i].islower() for i in range(start, min(stop, start + 4))):

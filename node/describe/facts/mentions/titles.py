@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from node.describe.facts.mentions.dates import TERMS
 from node.describe.facts.mentions.mention import Mention, normalised
 from node.describe.facts.mentions.numbers import is_prerequisite
-from node.describe.facts.mentions.phrases import stretches, title_traits, trimmed
+from node.describe.facts.mentions.phrases import is_whole, stretches, title_traits, trimmed
 from node.describe.facts.page import Page
 from node.documents.document import Role
 
@@ -29,8 +29,11 @@ def find(page: Page, numbers: Sequence[Mention], years: Sequence[Mention]) -> It
     masked, loosely = _mask(page, [*numbers, *years]), _mask(page, [*certain, *years])
     regions = {(line.first, min(line.end, line.first + 45)) for line in page.lines[:_OPENING_LINES]}
     regions |= {line[1:] for line in page.lines if line.block.role in (Role.TITLE, Role.PAGE_HEADER)}
-    for token in (*(n.first for n in numbers[:_MOST_NUMBERS]), *page.values_of("course")[:5]):
-        line = page.lines[page.line_at(token)]
+    chosen = {n.first for n in (*numbers[:_MOST_NUMBERS], *numbers[-3:])}  # a footer may name the course
+    for token in (*sorted(chosen), *page.values_of("course")[:5]):
+        line, *below = page.lines[page.line_at(token) : page.line_at(token) + 2]
+        if line.end - line.first < 6:
+            regions.update(next_line[1:] for next_line in below)
         regions.add(
             (line.first, line.end)
             if line.end - line.first < 45
@@ -50,14 +53,33 @@ def find(page: Page, numbers: Sequence[Mention], years: Sequence[Mention]) -> It
 
 def from_span(page: Page, first: int, end: int) -> Mention | None:
     words = [i for i in range(first, end) if page.words[i].isalpha()]
-    if not words or end - first > _MOST_TOKENS or is_prerequisite(page, first):
+    if (
+        not words
+        or end - first > _MOST_TOKENS
+        or is_prerequisite(page, first)
+        or _names_the_work(page, first)
+    ):
         return None
     if page.forms[first].islower() and not (first and page.words[first - 1].isdigit()):
         return None
     value = page.text_of(first, end)
+    if value.count("(") != value.count(")"):
+        return None
     if len(key := normalised(value)) < 4 or all(page.cues[i] & _NO_TITLE for i in words):
         return None
-    return Mention(first, end, value, key, title_traits(page, first, end))
+    traits = title_traits(page, first, end) | {"whole": float(is_whole(page, first, end))}
+    return Mention(first, end, value, key, traits)
+
+
+def _names_the_work(page: Page, first: int) -> bool:
+    """What follows "Lecture 6:" is the lecture's title, never the course's."""
+    number = first - 2
+    if number < 1 or page.words[first - 1] not in ":-–—." or not page.words[number].isdigit():
+        return False
+    kind = number - 1 - (page.words[number - 1] in "#.")
+    return (
+        "part" in page.cues[kind] and not page.words[kind].startswith("sec") and len(page.words[number]) < 3
+    )
 
 
 def _mask(page: Page, facts: Sequence[Mention]) -> set[int]:
@@ -70,6 +92,8 @@ def _mask(page: Page, facts: Sequence[Mention]) -> set[int]:
             masked.update((token + 1, token + 2))
         elif "when" in page.cues[token + 1]:
             masked.add(token + 1)
+        elif page.words[token + 1] in ("section", "sec") and page.words[token + 2].isdigit():
+            masked.update((token + 1, token + 2))
     return masked
 
 
@@ -91,8 +115,8 @@ def _spans(page: Page, first: int, end: int, masked: set[int]) -> Iterator[tuple
             yield span
     wraps = page.cues[end - 1] & {"linking", "conjunction"} or page.words[end - 1] == ":"
     if parts and end + 1 < len(page.words) and (wraps or page.cues[end + 1] & {"linking", "conjunction"}):
-        for _, stop in list(stretches(page, end + 1, page.lines[page.line_at(end + 1)].end, masked))[:1]:
-            yield parts[-1][0], stop
+        following = list(stretches(page, end + 1, page.lines[page.line_at(end + 1)].end, masked))
+        yield from ((parts[-1][0], stop) for _, stop in following[:1] + following[-1:])
 
 
 def _capitalised(page: Page, first: int, end: int) -> tuple[int, int] | None:
@@ -111,13 +135,10 @@ def _value(page: Page, first: int, masked: set[int]) -> tuple[int, int] | None:
     for token in range(first, min(end, first + _MOST_TOKENS)):
         if token in masked or page.words[token] in "(|;":
             return trimmed(page, first, token)
-        if (
-            page.words[token] == ":"
-            and page.cues[token - 1]
-            and token > first + 1
-            and "subject" not in page.cues[token - 1]
-        ):
-            return trimmed(
-                page, first, max((i for i in range(first, token) if not page.cues[i]), default=first) + 1
-            )
+        if page.words[token] == ":" and page.cues[token - 1] & _NO_TITLE:
+            label = token - 1
+            while label > first and page.cues[label - 1] == page.cues[token - 1]:
+                label -= 1
+            if label > first:
+                return trimmed(page, first, label)
     return trimmed(page, first, end)
