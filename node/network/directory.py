@@ -180,7 +180,7 @@ class Directory:
         return self._digest
 
     def cards(self) -> list[tuple[Card, SignedCard]]:
-        """Those that are passed on. A stranger's is not until it has answered, or a dead one's would circle."""
+        """Those to pass on. A stranger must have answered first, or a dead one's card would circle."""
         held = [(contact.card, contact.known.card) for contact in self.contacts.values() if contact.listed]
         return [(self.card, self.signed), *held]
 

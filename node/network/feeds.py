@@ -23,7 +23,7 @@ def _text(triples: list[Triple]) -> str:
 
 
 def feed_epoch(catalog: Reading, audience: Audience) -> str:
-    """An erasure starts a new one, since a mirror's files would otherwise keep the name in their old pages."""
+    """An erasure starts a new one, or a mirror's files would keep the name in their old pages."""
     identity, erasures = catalog.identity, len(catalog.policy.erasures)
     return _digest(f"{INDEX_FORMAT} {identity.epoch} {identity.base} {audience} {erasures}")
 

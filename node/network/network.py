@@ -88,7 +88,7 @@ class Network:
                 await self._save()
 
     async def reload(self) -> None:
-        """Takes in what a command has stored: a membership, a removal, a block, a seed or a peer to mirror."""
+        """Takes in what a command has stored, such as a membership, a removal or a seed."""
         before = self.directory.card
         await self._find_zones(seconds=0.5 if not self._tasks else 5)
         self.directory.recall()

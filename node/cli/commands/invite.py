@@ -48,8 +48,6 @@ def command(expires: timedelta, replace: str | None, cancel: bool, home: Home) -
         f"Good for one node until {datetime.now() + expires:%Y-%m-%d %H:%M}. There, run `edumesh join TOKEN`."
     )
     if is_loopback(host_of(invitation.url)):
-        say(
-            f"Only this machine reaches {invitation.url}. For another, serve with --public-url or --host first."
-        )
+        say(f"Only this machine reaches {invitation.url}. Others need --public-url or --host.")
     if not is_serving(home):
         say(f"This node must be running at {invitation.url} by then.")

@@ -34,10 +34,8 @@ def command(token: tuple[str, ...], yes: bool, home: Home) -> None:
         memory = Memory(reading)
         own, lost = memory.own_card, left_behind(memory, key, invitation)
     if lost:
-        say(
-            f"A node is in one network. Joining this one leaves the {counted(lost, 'other member')} of its own."
-        )
-        confirm("Leave them?", yes)
+        say(f"A node is in one network, so joining means leaving {counted(lost, 'fellow member')}.")
+        confirm("Join all the same?", yes)
     inviter = asyncio.run(join(catalog, key, invitation, own.unchecked() if own and running else None))
     synchronise(home)
     click.echo(plain(f"Joined the network through {inviter.name} ({inviter.url})."))

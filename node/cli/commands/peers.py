@@ -1,8 +1,10 @@
+import functools
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from node.cli.options import home_option, yes_option
 from node.cli.terminal import confirm, plain, say
@@ -24,7 +26,6 @@ def command(ctx: click.Context, format_: str, home: Home) -> None:
     PEER is a name, a URL, or the first eight characters of an id.
     """
     if ctx.invoked_subcommand:
-        ctx.default_map = {ctx.invoked_subcommand: {"home": home.root}}
         return
     import msgspec
 
@@ -88,13 +89,21 @@ def _span(seconds: float) -> str:
     return f"{max(seconds, 0):.0f} s"
 
 
-def _on_peer(function: Callable[..., Any]) -> click.Command:
-    return command.command()(click.argument("peer")(home_option(function)))
+def _action(function: Callable[..., None]) -> click.Command:
+    """--home may stand before the action's name, or after it."""
+
+    @functools.wraps(function)
+    def run(home: Home, **given: Any) -> None:
+        ctx = click.get_current_context()
+        if ctx.parent and ctx.get_parameter_source("home") is not ParameterSource.COMMANDLINE:
+            home = ctx.parent.params["home"]
+        function(home=home, **given)
+
+    return command.command()(home_option(run))
 
 
-@command.command()
+@_action
 @click.argument("url")
-@home_option
 def add(url: str, home: Home) -> None:
     """Query a node or a plain SPARQL endpoint too.
 
@@ -113,7 +122,8 @@ def add(url: str, home: Home) -> None:
         say("Answers are flagged as partial until it is up, or `edumesh peers forget` drops it.")
 
 
-@_on_peer
+@_action
+@click.argument("peer")
 def forget(peer: str, home: Home) -> None:
     """Drop an added URL, or a node that is gone and was no member."""
     from node.cli.networking import changing
@@ -125,7 +135,8 @@ def forget(peer: str, home: Home) -> None:
     say("Forgotten.")
 
 
-@_on_peer
+@_action
+@click.argument("peer")
 def mirror(peer: str, home: Home) -> None:
     """Keep a copy of a node's records, to answer from while it is down."""
     from node.cli.networking import changing
@@ -137,7 +148,8 @@ def mirror(peer: str, home: Home) -> None:
     say(plain(f"This node mirrors {card.name}. `edumesh peers` shows the age of the copy once it is whole."))
 
 
-@_on_peer
+@_action
+@click.argument("peer")
 def unmirror(peer: str, home: Home) -> None:
     """Stop mirroring a node, and delete the copy."""
     from node.cli.networking import changing
@@ -153,7 +165,8 @@ def unmirror(peer: str, home: Home) -> None:
     say(plain(f"This node no longer mirrors {card.name}."))
 
 
-@_on_peer
+@_action
+@click.argument("peer")
 def block(peer: str, home: Home) -> None:
     """Neither ask nor answer a node as a peer, at this node only."""
     from node.cli.networking import changing
@@ -166,7 +179,8 @@ def block(peer: str, home: Home) -> None:
     say(plain(f"{card.name} is blocked here. Like anyone, it can still read public records."))
 
 
-@_on_peer
+@_action
+@click.argument("peer")
 def unblock(peer: str, home: Home) -> None:
     """Lift a block."""
     from node.cli.networking import changing
@@ -177,7 +191,8 @@ def unblock(peer: str, home: Home) -> None:
     say(plain(f"No longer blocked: {', '.join(one.name for one in lifted)}."))
 
 
-@_on_peer
+@_action
+@click.argument("peer")
 @yes_option
 def remove(peer: str, yes: bool, home: Home) -> None:
     """Take a member out of the whole network, for good.
