@@ -42,6 +42,9 @@ class Settings(Struct, frozen=True):
     ] = {}
     workers: Annotated[int, Meta(ge=0, description="Processes that describe documents; 0 is one a core.")] = 0
     query_seconds: Annotated[float, Meta(gt=0, description="The deadline of a query.")] = 30
+    searches_per_minute: Annotated[
+        int, Meta(ge=0, description="Searches that one visitor's address may make; 0 is any number.")
+    ] = 300
     log_format: Annotated[Literal["text", "json"], Meta(description="`text` or `json`.")] = "text"
 
     def __post_init__(self) -> None:
