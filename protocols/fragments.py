@@ -1,5 +1,6 @@
 """What one node asks of another while it gathers the triples for a query. The reply is N-Triples."""
 
+import re
 from typing import Annotated
 
 import msgspec
@@ -13,6 +14,8 @@ VERSION = 1
 PATH = "/peer/fragments"
 GENERATION_HEADER = "Edumesh-Generation"
 TALLY_COUNT = f"<{EM}tallyCount>"
+_VARIABLE = re.compile(r"^\?[\w\x80-\U0010ffff]+\Z")
+_Variable = Annotated[str, Meta(pattern=_VARIABLE.pattern)]
 
 
 def tally_key(number: int) -> str:
@@ -22,7 +25,7 @@ def tally_key(number: int) -> str:
 class Tally(Struct, frozen=True):
     """Asks for the number of solutions, or of their subjects, for each combination of the keys' values."""
 
-    keys: tuple[str, ...]
+    keys: tuple[_Variable, ...]
     subjects: bool = False
 
 
@@ -32,7 +35,7 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
     patterns: Annotated[tuple[Pattern, ...], Meta(min_length=1)]
     filters: tuple[str, ...] = ()
     # `variable` takes only the given values, or only the subjects that an earlier fragment found.
-    variable: str | None = None
+    variable: _Variable | None = None
     values: tuple[str, ...] = ()
     subjects_of: Annotated[int, Meta(ge=0)] | None = None
     order: tuple[str, ...] = ()
@@ -68,6 +71,8 @@ def read_request(body: bytes) -> FragmentRequest:
     for number, fragment in enumerate(request.fragments):
         if not all(map(all, fragment.patterns)):
             raise ProtocolError(f"fragment {number} has an empty term")
+        if fragment.tally and not _VARIABLE.match(fragment.subject):
+            raise ProtocolError(f"fragment {number} counts subjects that are no variable")
         if fragment.subjects_of is not None and fragment.subjects_of >= number:
             raise ProtocolError(f"fragment {number} builds on one that does not come before it")
     return request

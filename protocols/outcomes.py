@@ -11,7 +11,7 @@ PARTIAL_HEADER = "Edumesh-Partial"
 _COMMENT = b"# edumesh: "
 
 # `skipped` peers hold nothing that the query needs. The states after it make an answer partial.
-State = Literal["answered", "skipped", "mirrored", "down", "timeout", "failed"]
+State = Literal["answered", "skipped", "trimmed", "mirrored", "down", "timeout", "failed"]
 
 
 class Outcome(Struct, omit_defaults=True):

@@ -14,6 +14,7 @@ from pyoxigraph import (
 )
 
 from node.errors import EdumeshError
+from node.federation.ownership import Owners
 from protocols.fragments import Fragment
 from protocols.sparql.outline import Pattern, is_variable
 
@@ -35,6 +36,7 @@ class Rows(NamedTuple):
     total: int | None  # what the endpoint counted, if that row arrived
     ground: bytes  # N-Triples
     with_blanks: bytes
+    trespass: str | None  # a member's IRI that it spoke of; all such triples are left out
 
 
 def branch(pattern: Pattern, variable: str | None = None, values: tuple[str, ...] = ()) -> Branch:
@@ -74,7 +76,7 @@ def page_query(branches: list[Branch], size: int, offset: int) -> str:
     return f"{_matches(branches, False)} ORDER BY ?branch ?s ?p ?o LIMIT {size} OFFSET {offset}"
 
 
-def read_rows(replies: list[bytes], branches: list[Branch]) -> Rows:
+def read_rows(replies: list[bytes], branches: list[Branch], owners: Owners) -> Rows:
     """Runs in a worker. Rows that come twice are counted once."""
     total, rows = None, set()
     try:
@@ -96,10 +98,14 @@ def read_rows(replies: list[bytes], branches: list[Branch]) -> Rows:
     except (TypeError, AttributeError, IndexError):
         raise UnreadableRows("its rows do not answer what it was asked") from None
     parts: tuple[list[Triple], list[Triple]] = ([], [])
+    trespass = None
     for _, triple in rows:
-        parts[isinstance(triple.subject, BlankNode) or isinstance(triple.object, BlankNode)].append(triple)
+        if owners.of(subject := str(triple.subject)):
+            trespass = subject
+        else:
+            parts[subject[0] == "_" or isinstance(triple.object, BlankNode)].append(triple)
     ground, with_blanks = (serialize(part, format=RdfFormat.N_TRIPLES) or b"" for part in parts)
-    return Rows(len(rows), total, ground, with_blanks)
+    return Rows(len(rows), total, ground, with_blanks, trespass)
 
 
 def _template(pattern: Pattern) -> list[Any]:

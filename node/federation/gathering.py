@@ -45,6 +45,7 @@ class _Seat:
     outcome: Outcome
     source: Source | None = None
     mirror: Path | None = None
+    lost: bool = False
 
 
 class Gathering:
@@ -52,7 +53,7 @@ class Gathering:
         self._means, self._base, self._store, self._deadline = means, base, store, deadline
         self._seats = [_Seat(peer, Outcome(peer.name, "skipped", peer.id, peer.url)) for peer in peers]
         self._owners = Owners([base, *(peer.base for peer in peers if not peer.plain)])
-        self._own = StoredSource(means, base, store, trusted=True)
+        self._own = StoredSource(means, base, store)
         self._mirrors = AsyncExitStack()
 
     @property
@@ -78,7 +79,8 @@ class Gathering:
                         planned = await self._means.workers.run(plan, question, with_endpoints, 1)
 
     async def _attempt(self, planned: Plan) -> Answer:
-        self._own = StoredSource(self._means, self._base, self._store, trusted=True)
+        for source in filter(None, [self._own, *(seat.source for seat in self._seats)]):
+            source.discard()
         for seat in self._seats:
             seat.source = self._source(seat, planned)
         rounds = planned.rounds
@@ -94,11 +96,12 @@ class Gathering:
 
     def _source(self, seat: _Seat, planned: Plan) -> Source | None:
         if seat.mirror:
-            return StoredSource(self._means, seat.peer.base, seat.mirror, trusted=False)
-        if seat.outcome.missing:
+            return StoredSource(self._means, seat.peer.base, seat.mirror)
+        if seat.lost:
             return None
-        peer = seat.peer
-        return EndpointSource(self._means, peer, planned) if peer.plain else NodeSource(self._means, peer)
+        if seat.peer.plain:
+            return EndpointSource(self._means, seat.peer, planned, self._owners)
+        return NodeSource(self._means, seat.peer)
 
     async def _ask_all(self, round: Round, seconds: float) -> None:
         try:
@@ -116,8 +119,12 @@ class Gathering:
             return False
         requests, size = source.requests, source.bytes
         try:
-            async with asyncio.timeout(None if seat.mirror else seconds):
-                await source.fetch(round, seconds)
+            try:
+                async with asyncio.timeout(None if seat.mirror else seconds):
+                    await source.fetch(round, seconds)
+            finally:
+                seat.outcome.requests += source.requests - requests
+                seat.outcome.bytes += source.bytes - size
         except TimeoutError:
             self._means.network.report_timeout(seat.peer)
             return await self._give_up(seat, "timeout", f"it did not answer within {seconds:.2g} seconds")
@@ -127,16 +134,16 @@ class Gathering:
             if not seat.mirror:
                 raise
             return await self._give_up(seat, "failed", "it is missing, and its mirror cannot be read")
-        finally:
-            seat.outcome.requests += source.requests - requests
-            seat.outcome.bytes += source.bytes - size
         if source.requests:
-            seat.outcome.state = "answered"
+            seat.outcome.state = "trimmed" if source.trimmed else "answered"
+            seat.outcome.error = source.trimmed
         return False
 
     async def _give_up(self, seat: _Seat, state: State, reason: str) -> bool:
         """Drops all that the source sent. Returns whether a mirror stands in."""
-        tried_mirror, seat.source, seat.mirror = seat.mirror, None, None
+        if seat.source:
+            seat.source.discard()
+        tried_mirror, seat.source, seat.mirror, seat.lost = seat.mirror, None, None, True
         seat.outcome.state, seat.outcome.error, seat.outcome.age_seconds = state, reason, None
         if tried_mirror or seat.peer.plain:
             return False

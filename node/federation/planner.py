@@ -14,7 +14,7 @@ from node.federation.stars import Star, filters_within, stars_of, variables_of
 from node.federation.tallies import Tallied, tallied
 from node.federation.top_k import top_k
 from node.query.answer import Question
-from node.query.guard import check_syntax
+from node.query.guard import checked
 from node.query.selectivity import Reach, reach
 from protocols.fragments import Fragment
 from protocols.namespaces import PREFIXES
@@ -37,7 +37,7 @@ def plan(question: Question, with_endpoints: bool, rounds: int = MAX_ROUNDS) -> 
         if unfolded := qel.as_sparql(program):
             question = Question(unfolded, accept=question.accept)
         text = unfolded or qel.needed_triples(program)
-    check_syntax(text)
+    text = checked(text)
     everything = Plan(question, [Step(Fragment((ANY_TRIPLE,)))], [ANY_TRIPLE])
     try:
         planned = _Planner(outline(text), with_endpoints, rounds).plan(question)

@@ -13,7 +13,7 @@ from protocols.sparql.outline import is_variable
 
 MAX_PASSED_BYTES = 2 << 20
 _MOST_VALUES_CHECKED = 200
-_SIMPLE_STRING = re.compile(r"""(["'])[^"'\\]*\1""")
+_SIMPLE_STRING = re.compile(r"""(["'])([^"'\\]*)\1(@[-A-Za-z]+)?""")
 
 
 class Round:
@@ -78,6 +78,6 @@ def _may_match(fragment: Fragment, summary: Summary) -> bool:
 
 def _term(text: str) -> str | None:
     """None stands for any term, also for a literal that the store might hold in another spelling."""
-    if _SIMPLE_STRING.fullmatch(text) and text.isprintable():
-        return f'"{text[1:-1]}"'
+    if (string := _SIMPLE_STRING.fullmatch(text)) and text.isprintable():
+        return f'"{string[2]}"{(string[3] or "").lower()}'
     return text if text[0] == "<" else None

@@ -20,7 +20,7 @@ class Share(NamedTuple):
 
     base: str | None  # None for a plain endpoint
     replies: list[bytes]
-    trusted: bool = False
+    checked: bool
 
 
 class Inadmissible(EdumeshError):
@@ -50,9 +50,9 @@ def _load(shares: list[Share], owners: Owners) -> Store:
     for number, share in enumerate(shares):
         try:
             for reply in share.replies:
-                triples = parse(reply, RdfFormat.N_TRIPLES, rename_blank_nodes=True, lenient=share.trusted)
+                triples = parse(reply, RdfFormat.N_TRIPLES, rename_blank_nodes=True, lenient=share.checked)
                 while batch := list(islice(triples, _BATCH_TRIPLES)):
-                    if not share.trusted and (subject := _trespass(batch, share.base, owners)):
+                    if not share.checked and (subject := _trespass(batch, share.base, owners)):
                         raise Inadmissible(
                             number, f"it sent triples about {subject[:200]}, which is not its own"
                         )

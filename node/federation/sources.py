@@ -9,6 +9,7 @@ from node.catalog.audience import Audience
 from node.errors import EdumeshError
 from node.federation import endpoint_queries as plain
 from node.federation.budget import Charge
+from node.federation.ownership import Owners
 from node.federation.plan import Plan
 from node.federation.routing import Round
 from node.federation.scratch import Share
@@ -46,34 +47,49 @@ class Means:
 
 
 class Source:
-    def __init__(self, means: Means, base: str | None, trusted: bool = False) -> None:
+    def __init__(self, means: Means, base: str | None, checked: bool) -> None:
         self.means = means
-        self.share = Share(base, [], trusted)
+        self.share = Share(base, [], checked)
         self.requests = 0
         self.bytes = 0
+        self.trimmed: str | None = None  # why some of its triples were left out
 
     async def fetch(self, round: Round, seconds: float) -> None:
         raise NotImplementedError
 
+    def charge(self, size: int) -> None:
+        self.bytes += size
+        self.means.charge(size)
+
+    def discard(self) -> None:
+        """Returns its bytes to the budget, so that peers that fail cannot use it up."""
+        self.share.replies.clear()
+        self.charge(-self.bytes)
+
 
 class StoredSource(Source):
-    """This node's own store, or a mirror."""
+    """This node's own store, or a mirror, whose triples were checked as they came in."""
 
-    def __init__(self, means: Means, base: str, store: Path, trusted: bool) -> None:
-        super().__init__(means, base, trusted)
+    def __init__(
+        self,
+        means: Means,
+        base: str,
+        store: Path,
+    ) -> None:
+        super().__init__(means, base, checked=True)
         self._store = store
 
     async def fetch(self, round: Round, seconds: float) -> None:
         if fragments := round.fragments(self.share.base):
             triples = await self.means.workers.run(fragment_triples, self._store, self.share.base, fragments)
-            self.means.charge(len(triples))
+            self.charge(len(triples))
             self.share.replies.append(triples)
-            self.bytes += len(triples)
 
 
 class _RemoteSource(Source):
     def __init__(self, means: Means, peer: Peer) -> None:
-        super().__init__(means, None if peer.plain else peer.base)
+        # An endpoint's triples are checked as its rows are read.
+        super().__init__(means, None if peer.plain else peer.base, checked=peer.plain)
         self.peer = peer
 
     async def post(self, path: str, body: bytes, headers: dict[str, str]) -> tuple[Mapping[str, str], bytes]:
@@ -84,9 +100,8 @@ class _RemoteSource(Source):
             body=body,
             headers=headers,
             max_bytes=limits.MAX_PEER_BYTES - self.bytes,
-            on_bytes=self.means.charge,
+            on_bytes=self.charge,
         )
-        self.bytes += len(reply.body)
         if reply.status != 200:
             raise SourceFailure(complaint(reply))
         return reply.headers, reply.body
@@ -128,8 +143,9 @@ class NodeSource(_RemoteSource):
 
 
 class EndpointSource(_RemoteSource):
-    def __init__(self, means: Means, peer: Peer, plan: Plan) -> None:
+    def __init__(self, means: Means, peer: Peer, plan: Plan, owners: Owners) -> None:
         super().__init__(means, peer)
+        self._owners = owners
         blank = (plain.branch(pattern) for pattern in plan.blank_patterns if pattern.subject[0] in "?<")
         self._blank_branches = [one for one in dict.fromkeys(blank) if one.pattern.variables - {"?p"}]
 
@@ -165,6 +181,9 @@ class EndpointSource(_RemoteSource):
             for query in ([queries] if isinstance(queries, str) else queries)
         ]
         try:
-            return await self.means.workers.run(plain.read_rows, replies, branches)
+            rows = await self.means.workers.run(plain.read_rows, replies, branches, self._owners)
         except (plain.UnreadableRows, QueryTooHeavy) as error:
             raise SourceFailure(str(error)) from None
+        if rows.trespass:
+            self.trimmed = f"what it says about members' IRIs, such as {rows.trespass[:200]}, is left out"
+        return rows

@@ -8,7 +8,7 @@ from pathlib import Path
 from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
 
 from node.query.errors import QueryError, StoreDamaged
-from node.query.guard import refuse_service, syntax_error
+from node.query.guard import checked, refuse_service
 from protocols.namespaces import PREFIXES
 
 _OPEN_STORES = 4
@@ -37,8 +37,8 @@ def run(store: Store, text: str) -> Results:
     refuse_service(text)
     try:
         return store.query(text, prefixes=PREFIXES)
-    except SyntaxError as error:
-        raise syntax_error(text, str(error)) from None
+    except SyntaxError:
+        return store.query(checked(text), prefixes=PREFIXES)
 
 
 def select(store: Store, text: str) -> QuerySolutions:

@@ -9,6 +9,7 @@ from node.query.limits import MAX_NESTING, MAX_QUERY_CHARACTERS
 from protocols.namespaces import PREFIXES
 from protocols.sparql.parser import outline
 from protocols.sparql.scanner import IRI, STRING, SparqlSyntaxError
+from protocols.sparql.spelling import respelt
 
 # A string that is never closed takes the rest of its line, so that no stretch is read twice.
 _BRACKETS = re.compile(rf"""([(\[{{])|([)\]}}])|{STRING}|{IRI}|\\.|["'#][^\r\n]*""", re.DOTALL)
@@ -29,20 +30,22 @@ def check_size(text: str, qel: bool = False) -> None:
             raise QueryError(f"the query is nested more than {MAX_NESTING} levels deep")
 
 
-def check_syntax(text: str) -> None:
-    if (complaint := _complaint(text)) is not None:
-        raise syntax_error(text, complaint)
+def checked(text: str) -> str:
+    """The query, spelt so that the engine reads it."""
+    if _complaint(text) is not None and (complaint := _complaint(text := respelt(text))) is not None:
+        raise _syntax_error(text, complaint)
     refuse_service(text)
+    return text
 
 
 def refuse_service(text: str) -> None:
     """Only the engine's own parser knows a keyword from a name. A name survives respelling; a keyword not."""
-    respelt, changes = _V_OF_SERVICE.subn(lambda v: "q" if v[0] == "v" else "Q", text)
-    if changes and _complaint(respelt) is not None and _complaint(text) is None:
+    renamed, changes = _V_OF_SERVICE.subn(lambda v: "q" if v[0] == "v" else "Q", text)
+    if changes and _complaint(renamed) is not None and _complaint(text) is None:
         raise QueryError("SERVICE is refused; the operator can add an endpoint as a peer")
 
 
-def syntax_error(text: str, complaint: str) -> SparqlSyntaxError:
+def _syntax_error(text: str, complaint: str) -> SparqlSyntaxError:
     """The engine names the furthest place that it tried, so the outline's is better where it has one."""
     found = _ENGINE_ERROR.match(complaint)
     if not found:

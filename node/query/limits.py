@@ -9,3 +9,6 @@ MAX_GATHERED_BYTES = 512 << 20  # by all queries in flight
 MAX_IN_FLIGHT = 128  # for users' queries, and again for peers' requests
 WORKERS = 8
 WORKER_MEMORY_MB = 2048
+LONG_JOB_SECONDS = 3.0
+MAX_LONG_JOBS = 6  # fewer than the workers, so that quick queries always find one
+MAX_QUEUE_SECONDS = 10.0

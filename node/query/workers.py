@@ -20,6 +20,8 @@ class QueryWorkers:
         self._pool = WorkerPool(limits.WORKERS, memory_mb=limits.WORKER_MEMORY_MB, idle_seconds=_IDLE_SECONDS)
         self._longest_seconds = longest_seconds
         self._in_flight = 0
+        self._free = asyncio.Semaphore(limits.WORKERS)
+        self._long_jobs: set[asyncio.Timeout] = set()
 
     async def aclose(self) -> None:
         await self._pool.close()
@@ -42,10 +44,33 @@ class QueryWorkers:
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
         try:
-            return await self._pool.run(confined, function, *arguments, seconds=self._longest_seconds)
+            async with self._turn():
+                return await self._pool.run(confined, function, *arguments, seconds=self._longest_seconds)
         except WorkerTimeout:
             raise
         except WorkerFailure as failure:
             raise QueryTooHeavy(f"the query is too large or too deep to evaluate: {failure}") from None
         except OSError as error:
             raise Overloaded(f"this node cannot start a worker now: {error.strerror}") from None
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """Nobody knows beforehand which job will be long, so one too many is ended when it shows."""
+        loop = asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout(limits.MAX_QUEUE_SECONDS) as job, self._free:
+                job.reschedule(None)
+                verdict = loop.call_later(limits.LONG_JOB_SECONDS, self._judge, job)
+                try:
+                    yield
+                finally:
+                    verdict.cancel()
+                    self._long_jobs.discard(job)
+        except TimeoutError:
+            raise Overloaded("this node's workers are busy with long queries; ask again shortly") from None
+
+    def _judge(self, job: asyncio.Timeout) -> None:
+        if len(self._long_jobs) < limits.MAX_LONG_JOBS:
+            self._long_jobs.add(job)
+        else:
+            job.reschedule(0)

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from pyoxigraph import Quad
 
 from protocols.lom_rdf import node_triples, record_triples
 from protocols.namespaces import PREFIXES
 from protocols.record import Record
-from tests.nodes import entry
+from tests.nodes import entry, topic
 from tests.querying.endpoints import store_of
 from tests.querying.results import bag, canonical, plain
 
@@ -62,7 +63,10 @@ def draw_entries(random, bases, count):
         values += [("author", random.choice(_PEOPLE))] * (random.random() < 0.3)
         topics = random.sample(TOPICS[: 3 + bases.index(base)], random.randint(0, 3))
         kind = random.choice(["exam", "lecture", "syllabus"])
-        entries[base].append(entry(random.choice(_TITLES), kind, topics, values=values, id=f"r{number}"))
+        drawn = entry(random.choice(_TITLES), kind, values=values, id=f"r{number}")
+        # Vocabularies of different dates label a topic differently.
+        labelled = (replace(topic(name), label=name + "s" * bases.index(base)) for name in topics)
+        entries[base].append(replace(drawn, assertions=(*drawn.assertions, *labelled)))
     return entries, iris
 
 
@@ -86,10 +90,10 @@ def draw_foreign(random, iris, ways):
             ("dcterms:type", "em:Exam"),
         ]:
             (home if subject[0] == "_" else random.choice(lines)).append(f"{subject} {verb} {value} .")
-    for topic in TOPICS:
-        random.choice(lines).append(f"<{_WIKI}{topic}> skos:broader <{_WIKI}{random.choice(TOPICS)}> .")
+    for name in TOPICS:
+        random.choice(lines).append(f"<{_WIKI}{name}> skos:broader <{_WIKI}{random.choice(TOPICS)}> .")
         random.choice(lines).append(
-            f'<{_WIKI}{topic}> skos:prefLabel "{topic}"@{random.choice(["en", "de"])} .'
+            f'<{_WIKI}{name}> skos:prefLabel "{name}"@{random.choice(["en", "de"])} .'
         )
     return [list(store_of("\n".join(part))) for part in lines]
 
@@ -197,7 +201,8 @@ class QueryDrawer:
             return f"FILTER({self.test(seen)})"
         if kind == "values":
             name = self.random.choice(seen or ["?t1"])
-            return f"VALUES {name} {{ {self.constant(name[1])} {self.constant(name[1])}{' UNDEF' * self.chance(0.2)} }}"
+            terms = [self.constant(name[1]), self.constant(name[1]), *["UNDEF"] * self.chance(0.2)]
+            return f"VALUES {name} {{ {' '.join(terms)} }}"
         if kind == "optional":
             return f"OPTIONAL {self.group(seen, depth)}"
         if kind == "union":
@@ -213,9 +218,44 @@ class QueryDrawer:
         keyword = "MINUS" if kind == "minus" else self.random.choice(["FILTER EXISTS", "FILTER NOT EXISTS"])
         return f"{keyword} {self.group(list(seen), depth)}"
 
+    def join(self, seen):
+        """A narrow start and a way on from it, as people ask. Free drawing seldom finds rows for these."""
+        starts = [
+            f"?r1 dcterms:subject {self.constant('t')} .",
+            f"?r1 dcterms:title {self.constant('x')} .",
+            f"VALUES ?r1 {{ {self.constant('r')} {self.constant('r')} }}",
+        ]
+        start = " UNION ".join(
+            f"{{ {one} }}" for one in self.random.sample(starts, self.random.randint(1, 2))
+        )
+        onward = self.random.choice(
+            [
+                "?r1 dcterms:subject ?t1 . ?t1 skos:prefLabel ?x1 , ?x2 . FILTER( ?x1 != ?x2 )",
+                "?r1 dcterms:subject ?t1 . ?r2 dcterms:subject ?t1 ; dcterms:title ?x1 .",
+                "?r1 dcterms:source ?r2 . ?r2 dcterms:date ?d1 .",
+                "?r1 dcterms:isPartOf ?c1 . ?c1 schema:name ?x1 .",
+            ]
+        )
+        seen += dict.fromkeys(term for term in onward.split() if term[0] == "?")
+        return f"{{ {start} {onward} {self.element(self.random.choice(['filter', 'optional']), seen, 0)} }}"
+
+    def listing(self, seen):
+        """One star with many rows, which a later part may thin out."""
+        seen += ["?r1", "?t1", "?x1"]
+        rest = [
+            "",
+            "OPTIONAL { ?r1 dcterms:date ?d1 }",
+            "OPTIONAL { ?r1 dcterms:date ?d1 } FILTER(!BOUND(?d1))",
+        ]
+        return f"{{ ?r1 dcterms:subject ?t1 ; dcterms:title ?x1 {self.random.choice(rest)} }}"
+
     def query(self):
-        seen, form = [], self.random.choice(["any"] * 4 + ["top"] * 2 + ["count"] * 2 + ["graph"])
-        if form in ("top", "count") and self.chance(0.8):
+        seen, form = [], self.random.choice(["any"] * 4 + ["top"] * 3 + ["count"] * 2 + ["graph"])
+        if self.chance(0.15):
+            where = self.join(seen)
+        elif form in ("top", "count") and self.chance(0.3):
+            where = self.listing(seen)
+        elif form in ("top", "count") and self.chance(0.8):
             extras = (
                 ["filter", "optional", "optional", "minus"]
                 if form == "top"
@@ -232,7 +272,7 @@ class QueryDrawer:
         some = self.random.sample(seen, self.random.randint(1, min(len(seen), 2)))
         if form == "count":
             keys = " ".join(some[self.random.randint(0, 1) :])
-            counted = self.random.choice(["*", "*", seen[0], seen[-1], f"DISTINCT {seen[0]}"])
+            counted = self.random.choice(["*", "*", seen[0], seen[-1], *[f"DISTINCT {seen[0]}"] * 2])
             having = f"HAVING (COUNT({counted}) > 1)" * self.chance(0.2)
             return Drawn(
                 f"SELECT {keys} (COUNT({counted}) AS ?n) {where} {keys and 'GROUP BY'} {keys} {having}"

@@ -7,6 +7,7 @@ from urllib.parse import parse_qs
 from pyoxigraph import Store
 
 from node.catalog.audience import Audience
+from node.federation.budget import ByteBudget
 from node.federation.gathering import Gathering
 from node.federation.sources import Means
 from node.network.peer import Peer, PeerFailure, Reply
@@ -51,19 +52,26 @@ class Simulation:
         self.own, *others = self.sites = sites
         self._others = {site.peer.id: site for site in others}
         self.seen, self.timeouts, self.outcomes = {}, [], []
+        self.budget = ByteBudget()
 
     async def ask(self, text, qel=False, seconds=60):
-        means = Means(self, Audience.PRIVATE, self, lambda size: None)
         peers, deadline = [s.peer for s in self._others.values()], asyncio.get_running_loop().time() + seconds
-        gathering = Gathering(means, self.own.base, self.own.path, peers, deadline)
-        answer = await gathering.answer(Question(text, qel, ACCEPT))
+        with self.budget.account() as charge:
+            means = Means(self, Audience.PRIVATE, self, charge)
+            gathering = Gathering(means, self.own.base, self.own.path, peers, deadline)
+            answer = await gathering.answer(Question(text, qel, ACCEPT))
         self.outcomes = gathering.outcomes
         return read(answer.body)
 
     async def run(self, function, *arguments):
         return function(*arguments)
 
-    async def request(self, peer, method, path, *, body, **options):
+    async def request(self, peer, method, path, *, body, on_bytes, **options):
+        reply = await self._reply(peer, body)
+        on_bytes(len(reply.body))
+        return reply
+
+    async def _reply(self, peer, body):
         site = self._others[peer.id]
         site.requests.append(body)
         if not site.up:

@@ -1,10 +1,14 @@
 """Seeded trials of a federation against the store that holds everything."""
 
+from contextlib import ExitStack, contextmanager
 from random import Random
+from urllib.parse import urlencode
 
-from pyoxigraph import Store
+from pyoxigraph import RdfFormat, Store
 
+from tests.nodes import NodeProcess, store
 from tests.querying.drawing import QueryDrawer, draw_entries, draw_foreign, quads_of
+from tests.querying.results import ACCEPT, read
 from tests.querying.simulation import Simulation, Site
 
 # The last lies under the first, as on a shared host.
@@ -37,3 +41,25 @@ class World:
     async def agrees(self, query):
         answer = await self.federation.ask(query.text)
         return query.agrees(answer, self.union) and not any(o.missing for o in self.federation.outcomes)
+
+
+@contextmanager
+def real_trials(folder, seed, env=None):
+    """Three real nodes. Yields a drawer of queries, and a function that tells if one is answered rightly."""
+    random, union = Random(seed), Store()
+    with ExitStack() as stack:
+        first = stack.enter_context(NodeProcess(folder / "0", network="exact", env=env))
+        others = (NodeProcess(folder / name, "--peer", first.url, network="exact", env=env) for name in "12")
+        nodes = [first, *map(stack.enter_context, others)]
+        entries, iris = draw_entries(random, [node.url for node in nodes], 20)
+        for node in nodes:
+            store(node.home, entries[node.url])
+            union.load(node.await_peers(2).get("/dump.nt").body, RdfFormat.N_TRIPLES)
+
+        def agrees(query):
+            form = urlencode({"query": query.text, "strict": "true"}).encode()
+            answer = first.request("POST", "/sparql", form, {"Accept": ACCEPT})
+            assert answer.status == 200, answer.text
+            return query.agrees(read(answer.body), union)
+
+        yield QueryDrawer(random, iris), agrees

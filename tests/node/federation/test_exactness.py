@@ -1,26 +1,20 @@
 """Drawn queries on drawn records: the federation must answer as one store with everything does."""
 
 from collections import Counter
-from contextlib import ExitStack
-from dataclasses import replace
-from random import Random
-from urllib.parse import urlencode
 
 import pytest
-from pyoxigraph import RdfFormat, Store
 
-from node.federation import planner, routing, stars, tallies, top_k
+from node.federation import planner
 from node.federation.plan import Rewrite
-from node.query import fragments
 from node.query.answer import Question
 from protocols import qel
 from protocols.namespaces import PREFIXES
-from protocols.peer.summary import Summary
-from protocols.sparql.outline import Filter
-from tests.nodes import NodeProcess, store
-from tests.querying.drawing import Drawn, QueryDrawer, draw_entries
-from tests.querying.results import ACCEPT, bag, read
-from tests.querying.trials import World
+from tests.querying import breakages
+from tests.querying.drawing import Drawn
+from tests.querying.results import bag
+from tests.querying.trials import World, real_trials
+
+TRIALS = 120
 
 
 @pytest.fixture(scope="module")
@@ -29,62 +23,25 @@ def worlds(tmp_path_factory):
 
 
 def test_real_nodes_answer_as_the_union_does(tmp_path):
-    random, union, used = Random(7), Store(), Counter()
-    with ExitStack() as stack:
-        first = stack.enter_context(NodeProcess(tmp_path / "0", network="exact"))
-        others = (NodeProcess(tmp_path / name, "--peer", first.url, network="exact") for name in "12")
-        nodes = [first, *map(stack.enter_context, others)]
-        entries, iris = draw_entries(random, [node.url for node in nodes], 20)
-        for node in nodes:
-            store(node.home, entries[node.url])
-            union.load(node.await_peers(2).get("/dump.nt").body, RdfFormat.N_TRIPLES)
-        drawer = QueryDrawer(random, iris)
+    used = Counter()
+    with real_trials(tmp_path, seed=7) as (drawer, agrees):
         for query in (drawer.query() for _ in range(120)):
-            form = urlencode({"query": query.text, "strict": "true"}).encode()
-            answer = first.request("POST", "/sparql", form, {"Accept": ACCEPT})
-            assert answer.status == 200, answer.text
-            assert query.agrees(read(answer.body), union), query.text
+            assert agrees(query), query.text
             used.update(planner.plan(Question(query.text), with_endpoints=False).rewrites)
     assert min(used[rewrite] for rewrite in Rewrite) >= 3
 
 
 @pytest.mark.parametrize("seed", range(4))
 async def test_nodes_and_plain_endpoints_answer_as_the_union_does(worlds, seed):
-    for query in worlds[seed].queries(100):
+    for query in worlds[seed].queries(TRIALS):
         assert await worlds[seed].agrees(query), query.text
 
 
-def _wrapped(monkeypatch, owner, name, change):
-    original = getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *arguments: change(original(*arguments), *arguments))
-
-
-def _every_filter(found, star, group):
-    return [part.condition for part in group if isinstance(part, Filter) and part.condition.portable]
-
-
-BREAKAGES = {
-    "stars across owners": (stars, "may_label", lambda *_: False),
-    "filters on other variables": (planner, "filters_within", _every_filter),
-    "a value left out": (planner, "_constants", lambda found, _: {
-        name: replace(domain, constants=domain.constants[1:]) for name, domain in found.items()
-    }),
-    "a binding left out": (routing, "_values", lambda found, step, _: (found and step.domain.probes and found[1:]) or found),
-    "bindings from one branch": (planner, "_either", lambda _, domains: domains[0]),
-    "a subject left out": (fragments, "_subjects", lambda found, _: sorted(found)[1:]),
-    "top k, one short": (planner, "top_k", lambda top, *_: top and top._replace(limit=top.limit - 1)),
-    "top k under any filter": (top_k, "conditions_of", lambda *_: []),
-    "a ranking upside down": (fragments, "ranking", lambda found, *_: found and found._replace(rows=found.rows[::-1])),
-    "solutions tallied for subjects": (tallies, "_as_sums", lambda sums, *_: sums and sums._replace(distinct={None})),
-    "a summary that forgets": (Summary, "may_hold", lambda held, _, verb, value: held and "Logic" not in str(value)),
-}  # fmt: skip
-
-
-@pytest.mark.parametrize("name", BREAKAGES)
+@pytest.mark.parametrize("name", breakages.BREAKAGES)
 async def test_the_trials_notice_a_broken_rewrite(worlds, monkeypatch, name):
-    _wrapped(monkeypatch, *BREAKAGES[name])
+    breakages.apply(name, monkeypatch.setattr)
     for world in worlds:
-        for query in world.queries(400):
+        for query in world.queries(TRIALS):
             if not await world.agrees(query):
                 return
     pytest.fail("every answer was still right")

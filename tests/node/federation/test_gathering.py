@@ -6,6 +6,8 @@ import pytest
 
 from node.federation import endpoint_queries, routing, scratch
 from node.network.peer import Mirror, Reply
+from node.query import limits
+from node.query.errors import Overloaded, QueryTooHeavy
 from protocols.fragments import GENERATION_HEADER, read_request
 from tests.nodes import entry
 from tests.querying.drawing import quads_of
@@ -77,10 +79,26 @@ async def test_nothing_is_kept_of_a_peer_that_lies_or_breaks_off(sites, reply, c
 
 
 async def test_a_plain_endpoint_may_not_speak_of_a_members_resources(sites, tmp_path):
-    liar = Site(tmp_path / "x", None, store_of(f"<{B}/resources/1> dcterms:title 'forged' ."))
+    liar = Site(
+        tmp_path / "x", None, store_of(f"<{B}/resources/1> dcterms:title 'forged' . [] dcterms:title 'x' .")
+    )
     network = Simulation([*sites, liar])
-    assert await titles(network) == ["a", "b", "c"]
-    assert states(network)[2] == "failed"
+    assert await titles(network) == ["a", "b", "c", "x"]
+    assert (states(network)[2], network.outcomes[2].missing) == ("trimmed", True)
+    assert f"{B}/resources/1" in network.outcomes[2].error
+
+
+async def test_gathered_bytes_have_a_budget_that_failed_peers_do_not_use_up(sites, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_GATHERED_BYTES", 3000)
+    sites[1].before_reply = sites[2].before_reply = replying(" " * 2000, status=500)
+    network = Simulation(sites)
+    assert await titles(network) == ["a"]
+    with network.budget.account() as charge, pytest.raises(Overloaded):
+        charge(2000)
+        await titles(network)
+    sites[1].before_reply = sites[2].before_reply = replying(" " * 2000)
+    with pytest.raises(QueryTooHeavy):
+        await titles(network)
 
 
 @pytest.mark.parametrize("failing_request", [0, 1, 2])

@@ -9,7 +9,7 @@ import pytest
 from pyoxigraph import Store
 
 from node.query.errors import QueryError
-from node.query.guard import check_syntax
+from node.query.guard import checked
 from protocols.sparql.parser import outline
 from protocols.sparql.scanner import SparqlSyntaxError
 from tests.nodes import started
@@ -66,8 +66,8 @@ def test_what_one_store_passes_the_federation_passes(cases, tmp_path):
             if answer.status == 200 and _is_right(read(answer.body), case):
                 verdicts["passed"] += 1
             else:
-                wrong.append(case.name)
-    print(verdicts, sorted(engine_faults), wrong)
+                wrong.append((case.name, answer.status, answer.text[:400]))
+    print(*wrong, sep="\n")
     assert wrong == []
 
 
@@ -75,7 +75,7 @@ def test_syntax(cases):
     misjudged = set()
     for case in (case for case in cases if "Syntax" in case.kind):
         try:
-            check_syntax(case.query)
+            checked(case.query)
             outline(case.query)
             valid = True
         except SparqlSyntaxError:
