@@ -4,7 +4,7 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from node.describe import facts, types
+from node.describe import facts, topics, types
 from node.describe.caution import reasons_to_hold
 from node.describe.embedded import embedded_assertions
 from node.describe.titling import telling_title
@@ -35,7 +35,7 @@ class Describer:
     def version(self) -> str:
         levels = zlib.crc32(repr(self.levels).encode())
         models = (types.model_version(self.models), facts.model_version(self.models))
-        return ".".join(map(str, (_METHOD, *models, levels)))
+        return ".".join(map(str, (_METHOD, *models, topics.model_version(self.home), levels)))
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def describe_content(
 
 def describe_text(title: str, text: str, language: str | None, describer: Describer) -> list[Assertion]:
     """Topics for a record that has no document, from its title and its other words."""
-    return []
+    return topics.find_text_topics(title, text, language, describer.home, describer.topics)
 
 
 def _describe(document: Document, describer: Describer) -> Description:
@@ -70,6 +70,7 @@ def _describe(document: Document, describer: Describer) -> Description:
         Assertion(Field.FORMAT, document.media_type),
         guess.assertion,
         *course,
+        *topics.find_topics(document, describer.home, describer.topics),
     ]
     if document.language:
         assertions.append(Assertion(Field.LANGUAGE, document.language))
