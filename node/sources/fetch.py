@@ -46,6 +46,10 @@ class ServerBusy(FetchError):
     """The server wants a longer rest than is worth waiting for. Ask it nothing more for now."""
 
 
+class TooLarge(FetchError):
+    """The answer is longer than the caller would take."""
+
+
 class Validators(NamedTuple):
     """What makes the next request for the same URL conditional."""
 
@@ -175,7 +179,7 @@ class Fetcher:
 
     async def _body(self, response: aiohttp.ClientResponse, appetite: "_Appetite") -> bytes:
         limit = appetite.max_bytes
-        too_large = FetchError(str(response.url), f"too large: over the limit of {limit / 2**20:.3g} MB")
+        too_large = TooLarge(str(response.url), f"too large: over the limit of {limit / 2**20:.3g} MB")
         if (response.content_length or 0) > limit and not appetite.truncate:
             raise too_large
         body = bytearray()

@@ -18,6 +18,7 @@ from node.sources.fetch import (
     Fetcher,
     FetchError,
     ServerBusy,
+    TooLarge,
     Validators,
     checked_url,
     fetching,
@@ -86,6 +87,7 @@ class _Crawl:
         self._moved: dict[str, str] = {}  # for good, each to its new URL
         self._read: set[str] = set()
         self._failures_in_a_row = 0
+        self._too_large = 0  # for the bytes that were left
 
     async def run(self, withdraw_missing: bool) -> None:
         known = self._keeper.known()
@@ -109,12 +111,18 @@ class _Crawl:
             self._report.notes.append(f"stopped early, {self._reason_to_stop()}")
         elif deep := len(self._frontier.too_deep):
             self._report.notes.append(f"links left for being past --max-depth {self._limits.depth}: {deep:,}")
+        if self._too_large:
+            self._report.notes.append(
+                f"pages left for --max-mb {self._limits.megabytes}: {self._too_large:,}"
+            )
         if endless := self._frontier.given_up:
             self._report.notes.append(f"left a series of pages with nothing new, such as {min(endless)}")
-        missing = self._missing + self._superseded()
+        moved = self._superseded()
+        await asyncio.to_thread(self._keeper.follow, moved)
+        missing = [*self._missing, *moved]
         await asyncio.to_thread(self._keeper.withdraw, missing, self._barred, withdraw_missing)
 
-    def _superseded(self) -> list[str]:
+    def _superseded(self) -> dict[str, str]:
         """The URLs that have moved to one which answered. Where that fetch failed, nothing is known yet."""
 
         def destination(url: str) -> str:
@@ -123,12 +131,15 @@ class _Crawl:
             return url
 
         answered = self._read.union(self._missing)
-        return [url for url in self._moved if destination(url) in answered]
+        return {url: new for url in self._moved if (new := destination(url)) in answered}
+
+    def _bytes_left(self) -> int:
+        return (self._limits.megabytes << 20) - self._fetcher.received
 
     def _reason_to_stop(self) -> str | None:
         if self._report.done >= self._limits.pages:
             return f"at --max-pages {self._limits.pages}"
-        if self._fetcher.received >= self._limits.megabytes << 20:
+        if self._bytes_left() <= 0:
             return f"at --max-mb {self._limits.megabytes}"
         if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
             return f"after {MAX_FAILURES_IN_A_ROW} failures in a row"
@@ -159,6 +170,12 @@ class _Crawl:
             redirected = await self._visit(lead)
         except ServerBusy:
             raise
+        except TooLarge as error:
+            if self._bytes_left() < MAX_DOCUMENT_BYTES:
+                self._too_large += 1
+            else:
+                self._note_failure(lead, error)
+            return False
         except FetchError as error:
             self._frontier.learn(lead.url, fruitful=False)
             self._failures_in_a_row += error.status is None or error.status >= 500
@@ -178,17 +195,18 @@ class _Crawl:
 
     async def _visit(self, lead: Lead) -> bool:
         last = self._keeper.last_visit(lead.url, self._version, self._scope.keeps(lead.url))
-        left = (self._limits.megabytes << 20) - self._fetcher.received
         answer = await self._fetcher.get(
             lead.url,
             validators=last and Validators(last.etag, last.modified),
-            max_bytes=min(MAX_DOCUMENT_BYTES, left),
+            max_bytes=min(MAX_DOCUMENT_BYTES, self._bytes_left()),
             follow=False,
             wanted=partial(may_be_readable, lead.url),
         )
         if answer.redirect:
             self._redirect(lead, answer)
             return True
+        if not answer.body and not answer.unchanged and self._keeper.has_record(lead.url):
+            raise FetchError(lead.url, "the server sent nothing that can be read", answer.status)
         visit = await self._take_in(lead, answer, last)
         self._frontier.learn(lead.url, fruitful=visit.recorded and visit.wording not in self._wordings)
         self._wordings.add(visit.wording)

@@ -15,6 +15,7 @@ from node.sources.report import Report
 from protocols.record import Assertion, Field, first_value
 
 _VISITS = "sites.visits"
+_CONTENT = ("locator", "digest", "described_with", "assertions", "cautions", "error", "gone")
 
 
 class Visit(Struct, frozen=True, omit_defaults=True):
@@ -35,6 +36,7 @@ class Keeper:
     def __init__(self, catalog: Catalog, source: Source, public: bool, report: Report) -> None:
         self._catalog, self._source, self._public, self._report = catalog, source, public, report
         self._twins: dict[str, str] = {}  # an entry's id, and another URL at which its content was seen
+        self._newcomers: set[str] = set()  # the ids given out in this crawl
         self._replaced: list[str] = []  # by a page that is no teaching material, such as a notice of repairs
         with catalog.read() as reading:
             others = [s.id for s in reading.sources() if s.kind is SourceKind.SITE and s.id != source.id]
@@ -122,6 +124,8 @@ class Keeper:
             return False
         put_holding(catalog, PAGES, entry, text)
         mark_for_inference(catalog, entry.source)
+        if not old and not entry.error:
+            self._newcomers.add(entry.id)
         if outcome and outcome.error:
             self._report.fail(visit.url, outcome.error)
         elif not old or old.gone or old.error:
@@ -152,6 +156,21 @@ class Keeper:
             catalog.put(replace(entry, gone=True))
             mark_for_inference(catalog, entry.source)
             self._report.gone += not entry.error
+
+    def follow(self, moved: dict[str, str]) -> None:
+        """A page that was met at its new URL before the redirect from its old one gets its record back."""
+        with self._catalog.write() as catalog:
+            for old_url, new_url in moved.items():
+                old, new = (catalog.entry_at(self._source.id, url) for url in (old_url, new_url))
+                if not old or not new or new.id not in self._newcomers:
+                    continue
+                self._newcomers.remove(new.id)
+                text = catalog.text(new.id)
+                put_holding(catalog, PAGES, replace(new, locator=f"/{new.id}", digest="", gone=True), "")
+                content = {name: getattr(new, name) for name in _CONTENT}
+                put_holding(catalog, PAGES, replace(old, **content), text)
+                self._report.new -= 1
+                self._report.moved.add(old.id)
 
     def withdraw(self, missing: list[str], barred: list[str], confirmed: bool) -> None:
         """`missing` are the URLs that the server says are no more; `barred` those that may not be taken."""

@@ -8,7 +8,7 @@ from w3lib.url import safe_url_string
 from yarl import URL
 
 from node.catalog.entry import Source
-from node.documents import is_document_name
+from node.documents import is_document_name, is_hidden_or_lock
 from node.documents.formats import HTML
 from node.sources.patterns import Patterns
 
@@ -69,6 +69,8 @@ class Scope:
     def admits(self, url: str) -> bool:
         path = URL(url).path
         if not self.on_host(url) or _NOT_DOCUMENTS.search(path) or self.excludes(url):
+            return False
+        if is_document_name(path) and is_hidden_or_lock(PurePosixPath(path).name):
             return False
         is_page = not is_document_name(path) or PurePosixPath(path).suffix.lower() in HTML.extensions
         return self.is_below(url) or not is_page

@@ -220,7 +220,7 @@ def test_defaults_fill_in_what_no_document_states(home, folder):
         "--licence",
         BY,
         "--organisation",
-        "Marsh College",
+        "Marsh U",
         "--discipline",
         "Geology",
         "--access",
