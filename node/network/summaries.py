@@ -21,7 +21,7 @@ from protocols.lom_rdf import record_triples
 from protocols.peer.signing import encode
 from protocols.peer.summary import Summary, each_mark, marks_of
 
-MAX_SUMMARY_BYTES = 4 << 20
+MAX_SUMMARY_BYTES = 8 << 20
 _BATCH_RECORDS = 2000
 _FEW_CHANGES = 500  # not worth starting a process for
 _BATCH_SECONDS = 300

@@ -46,14 +46,19 @@ def read_token(text: str) -> Invitation:
     if int(found[1]) > VERSION:
         raise ProtocolError(f"the invitation is for version {found[1]} of the peer protocol; upgrade edumesh")
     try:
-        data = from_text(found[2])
-        if _checksum(data[:-4]) != data[-4:]:
-            raise ProtocolError("wrong checksum")
-        invitation = msgspec.msgpack.decode(data[:-4], type=Invitation)
+        invitation = msgspec.msgpack.decode(_checked_part(found[2]), type=Invitation)
         check_url(invitation.url)
     except (ProtocolError, msgspec.DecodeError, UnicodeError, RecursionError):
         raise ProtocolError("the invitation is damaged or cut off; copy it again, whole") from None
     return invitation
+
+
+def _checked_part(letters: str) -> bytes:
+    """The words after a wrapped token look like more of it, so only the checksum tells where it ends."""
+    for end in range(8, len(letters) + 1):
+        if end % 4 != 1 and _checksum((data := from_text(letters[:end]))[:-4]) == data[-4:]:
+            return data[:-4]
+    raise ProtocolError("wrong checksum")
 
 
 def _checksum(data: bytes) -> bytes:

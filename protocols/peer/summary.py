@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from pyoxigraph import Triple
 
-from protocols.namespaces import DCTERMS, OA, RDF, SCHEMA
+from protocols.namespaces import DCTERMS, OA, RDF, SCHEMA, SKOS
 
 # The properties whose values are listed too. None has numbers or dates, which stores write in their own way.
 ITEMISED = frozenset(
@@ -20,6 +20,7 @@ ITEMISED = frozenset(
         DCTERMS + "publisher",
         SCHEMA + "learningResourceType",
         SCHEMA + "educationalLevel",
+        SKOS + "prefLabel",
         OA + "hasBody",
         OA + "hasTarget",
     }

@@ -75,9 +75,11 @@ async def test_erasing_a_person_reaches_annotations_and_later_ones(pair):
     target = resource(birch)
     noted = await annotate(alder, target, "--note", "Ask Oxendyke, Quirinal about it")
     tagged = await annotate(alder, target, "--topic", f"{WIKI}Quirinal_Oxendyke")
-    assert (await alder.run("erase", "--person", "Quirinal Oxendyke", "--yes")).stdout.count(
-        "annotation"
-    ) == 2
+    await alder.stop()
+    erased = await alder.run("erase", "--person", "Quirinal Oxendyke", "--yes")
+    assert erased.stdout.count("the annotation") == 2
+    assert b"Oxendyke" not in (alder.home.catalog / "data.mdb").read_bytes()
+    await birch.meets(await alder.start())
     await annotate(alder, target, "--note", "By quirinal oxendyke")
     assert (await alder.request("GET", noted)).json()["body"][0]["value"] == "Ask [name removed] about it"
     assert (await alder.request("GET", tagged)).status == 404

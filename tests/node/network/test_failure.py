@@ -1,5 +1,6 @@
 import asyncio
 import logging
+from itertools import pairwise
 
 import pytest
 
@@ -71,5 +72,5 @@ async def test_probes_back_off_but_not_so_far_that_a_return_takes_30_seconds(mon
     watch = liveness.Liveness(failing, lambda: None, lambda: 10)
     await until(lambda: len(pauses) >= 10)
     await asyncio.gather(watch.stop(), return_exceptions=True)
-    assert all(later > 1.5 * earlier for earlier, later in zip(pauses[:4], pauses[1:5], strict=True))
+    assert all(later > 1.5 * earlier for earlier, later in pairwise(pauses[:5]))
     assert max(pauses) + 2 * liveness.PROBE_SECONDS < 30

@@ -79,7 +79,7 @@ async def test_what_the_origin_takes_back_leaves_the_mirror_after_a_break_too(me
     await alder.start()
     await holds(alder, birch, ["Notes of Quirinal Oxendyke"])
 
-    (trace := alder.home.derived / "mirrors" / birch.id / "public" / "working" / "trace").touch()
+    (trace := next(alder.home.derived.glob("mirrors/**/public/working")) / "trace").touch()
     await birch.stop()
     await birch.run("erase", "--person", "Quirinal Oxendyke", "--yes")
     await birch.start()
@@ -110,7 +110,7 @@ async def test_a_long_feed_comes_in_pages_and_a_mirror_expires(mesh, monkeypatch
     await birch.stop()
     await alder.sees(birch, "down")
     long_ago = time.time() - LIFETIME_SECONDS - 1
-    os.utime(alder.home.derived / "mirrors" / birch.id / "public" / "confirmed", (long_ago, long_ago))
+    os.utime(next(alder.home.derived.glob("mirrors/**/public/confirmed")), (long_ago, long_ago))
     async with alder.network.mirror(alder.peer(birch), Audience.PUBLIC) as mirror:
         assert mirror is None
     await until(lambda: not copies(alder))
