@@ -1,11 +1,13 @@
 """Small MediaWiki dumps and the vocabularies built from them."""
 
 import bz2
+import random
 import re
 from concurrent.futures import ThreadPoolExecutor
 from xml.sax.saxutils import escape, quoteattr
 
-from vocab.building.builder import Workers, build_vocabulary
+from vocab.building.builder import build_vocabulary
+from vocab.building.workers import Workers
 from vocab.library import open_vocabulary
 
 FOOTER = "</mediawiki>\n"
@@ -44,3 +46,14 @@ def build(folder, dumps, **options):
     with ThreadPoolExecutor(1) as executor:
         summary = build_vocabulary(dumps, folder, Workers(executor, 1), **options).summary
     return summary and open_vocabulary(summary.language, folder)
+
+
+def linked_pages(count):
+    """Articles that link to each other under a few shared anchors, the same each time."""
+    draw = random.Random(count).randrange
+    return {
+        f"Topic {number}": ". ".join(
+            f"Term {draw(30)} and [[Topic {draw(count)}|term {draw(30)}]]" for _ in range(12)
+        )
+        for number in range(count)
+    }

@@ -78,11 +78,16 @@ class PhraseIndex:
         """The phrase with each hash, or -1, and whether a longer phrase starts with it."""
         entries = np.zeros(len(hashes), np.intp)
         if len(self.hashes):
-            # In order, the searches touch the same parts of the index one after another.
+            # Each is sought once, and in order, so that the searches touch neighbouring parts of the index.
             order = np.argsort(hashes)
             wanted = hashes[order]
-            places = np.minimum(np.searchsorted(self.hashes, wanted), len(self.hashes) - 1)
-            entries[order] = np.where(self.hashes[places] == wanted, self.entries[places], 0)
+            is_new = np.ones(len(wanted), np.bool_)
+            is_new[1:] = wanted[1:] != wanted[:-1]
+            wanted = wanted[is_new]
+            places = np.minimum(self.hashes.searchsorted(wanted), len(self.hashes) - 1)
+            entries[order] = np.where(self.hashes[places] == wanted, self.entries[places], 0)[
+                is_new.cumsum() - 1
+            ]
         return (entries >> 1) - 1, (entries & 1).astype(np.bool_)
 
     def match(self, words: Hashes, breaks: NDArray[np.bool_], endings: Hashes | None = None) -> Matches:

@@ -66,7 +66,7 @@ def sample(folder):
             while block := xml.read(1 << 20):
                 size += len(block)
     decompressing = time.process_time() - started
-    print(f"decompressing {size / 1e9:.2f} GB: {decompressing:.1f} s", flush=True)
+    print(f"decompressing {size / 1e9:.2f} GB: {decompressing:.1f} s of processor time", flush=True)
     seconds, _ = build(dumps)
     print(f"the build takes {seconds / decompressing:.1f} times as long")
 

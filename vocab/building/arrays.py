@@ -20,6 +20,14 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     return ordered[run_starts(ordered)]
 
 
+def locate(ordered: NDArray[Any], wanted: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Which of the wanted values are among the ordered ones, and where."""
+    places = np.searchsorted(ordered, wanted)
+    found = np.flatnonzero(places < len(ordered))
+    found = found[ordered[places[found]] == wanted[found]]
+    return found, places[found]
+
+
 def pairs(high: NDArray[np.integer], low: NDArray[np.integer]) -> NDArray[np.int64]:
     """Two numbers as one, which sorts by the first and then the second."""
     return (high.astype(np.int64) << 32) | low

@@ -2,12 +2,10 @@
 
 import hashlib
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import filelock
 import msgspec
@@ -20,47 +18,21 @@ from vocab.building.occurrences import count_occurrences, load_index
 from vocab.building.scanning import scan
 from vocab.building.senses import gather_senses
 from vocab.building.twins import merge_twins
+from vocab.building.workers import Workers
 from vocab.building.workspace import Shelf, Workspace, prepare_workspace, remove_work, scan_name
 from vocab.columns import COLUMN_TYPES, Summary
-from vocab.dumps.batches import BATCH_CHARACTERS, COMPRESSED_BATCH_BYTES, read_batches
+from vocab.dumps.batches import BATCH_CHARACTERS, COMPRESSED_BATCH_BYTES, Batch, read_batches
 from vocab.dumps.pages import read_site
 from vocab.dumps.site import Site
-from vocab.errors import VocabularyError
+from vocab.errors import DumpError, VocabularyError
 from vocab.library import vocabulary_path
 from vocab.writing import PRIMARY_COLUMNS, derive_columns, write_vocabulary
 
-T = TypeVar("T")
-Label = TypeVar("Label")
 Progress = Callable[[str, int, int], None]
 """Told the name of a step, how much of it is done, and how much there is."""
 
 _WORKSPACE_FORMAT = 1
 _CHECKPOINT_SECONDS = 60
-_JOBS_AHEAD = 3  # for each worker, so that none waits while a slow job holds up the results
-
-
-@dataclass(frozen=True)
-class Workers:
-    executor: Executor
-    count: int
-    broadcast: Callable[[Any], Any] | None = None
-    """For workers without this disk: sends a value once, and gives what stands for it as an argument."""
-
-    def run(
-        self, function: Callable[..., T], jobs: Iterable[tuple[Label, tuple[Any, ...]]]
-    ) -> Iterator[tuple[Label, T]]:
-        """The results in order. Unlike `Executor.map`, it reads only a few jobs ahead."""
-        waiting: deque[tuple[Label, Future[T]]] = deque()
-        try:
-            for label, arguments in jobs:
-                waiting.append((label, self.executor.submit(function, *arguments)))
-                if len(waiting) > _JOBS_AHEAD * self.count:
-                    yield waiting[0][0], waiting.popleft()[1].result()
-            while waiting:
-                yield waiting[0][0], waiting.popleft()[1].result()
-        finally:
-            for _, future in waiting:
-                future.cancel()
 
 
 @dataclass(frozen=True)
@@ -142,15 +114,25 @@ class _Build:
     def _scan(self) -> None:
         total = sum(dump.stat().st_size for dump in self.dumps)
 
+        damaged: list[DumpError] = []
+
+        def batches_of(dump: Path) -> Iterator[Batch]:
+            try:
+                yield from read_batches(dump, read_site(dump))
+            except DumpError as error:
+                damaged.append(error)  # raised once the jobs under way are saved
+
         def jobs() -> Iterator[tuple[tuple[Shelf, int, bool, int], tuple[Any, ...]]]:
             before = 0
             for dump, shelf in zip(self.dumps, self.workspace.dumps, strict=True):
-                batches = () if shelf.has("read") else read_batches(dump, read_site(dump))
+                batches = () if shelf.has("read") else batches_of(dump)
                 for number, batch in enumerate(batches):
                     if batch.is_last or not shelf.has(scan_name(number)):
                         yield (shelf, number, batch.is_last, before + batch.end), (batch,)
                     else:
                         self.progress("Reading pages", before + batch.end, total)
+                if damaged:
+                    return
                 before += dump.stat().st_size
 
         self.progress("Reading pages", 0, total)
@@ -159,6 +141,8 @@ class _Build:
             if is_last:
                 shelf.save("read", {})
             self.progress("Reading pages", done, total)
+        if damaged:
+            raise damaged[0]
         self.progress("Reading pages", total, total)
 
     def _assemble(self) -> None:

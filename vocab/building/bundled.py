@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from vocab.building.builder import Recipe, Workers, build_vocabulary
+from vocab.building.builder import Recipe, build_vocabulary
+from vocab.building.workers import Workers
 from vocab.bundle import pack
 from vocab.errors import VocabularyError
 from vocab.library import BUNDLE, vocabulary_path

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vocab.building.arrays import keyed_line, run_starts, sort_lines
+from vocab.building.arrays import keyed_line, locate, run_starts, sort_lines
 from vocab.building.scanning import ARTICLE, REDIRECT, unpack_lines
 from vocab.building.workspace import Workspace
 from vocab.phrase_index import Hashes
@@ -23,7 +23,7 @@ class Pages:
         order = np.argsort(hashes[::-1], kind="stable")
         order = (len(hashes) - 1 - order).astype(np.int32)
         order = order[run_starts(hashes[order])]
-        self._hashes, self._numbers = np.append(hashes[order], np.uint64(2**64 - 1)), np.append(order, -1)
+        self._hashes, self._numbers = hashes[order], order
         self.current = np.zeros(len(hashes), np.bool_)
         self.current[order] = True
 
@@ -38,10 +38,10 @@ class Pages:
 
     def find(self, hashes: Hashes) -> NDArray[np.int32]:
         order = np.argsort(hashes)
-        places = np.searchsorted(self._hashes, hashes[order])
-        found = np.empty(len(hashes), np.int32)
-        found[order] = np.where(self._hashes[places] == hashes[order], self._numbers[places], -1)
-        return found
+        found, places = locate(self._hashes, hashes[order])
+        numbers = np.full(len(hashes), -1, np.int32)
+        numbers[order[found]] = self._numbers[places]
+        return numbers
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from vocab.building.workspace import Workspace
 from vocab.phrase_index import PhraseIndex, hash_words
 from vocab.phrases import tokenize
 
-_CHARACTERS_AT_ONCE = 500_000
+_CHARACTERS_AT_ONCE = 1_500_000
 
 
 class Occurrences(NamedTuple):

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vocab.building.arrays import distinct, halves, keyed_line, offsets_of, pairs, run_starts, sort_lines
+from vocab.building.arrays import (
+    distinct,
+    halves,
+    keyed_line,
+    locate,
+    offsets_of,
+    pairs,
+    run_starts,
+    sort_lines,
+)
 from vocab.building.names import Names
 from vocab.building.scanning import NAMED, UNQUALIFIED, unpack_lines
 from vocab.building.workspace import Workspace
@@ -40,8 +49,10 @@ def gather_senses(workspace: Workspace, names: Names) -> None:
     for span, scan in workspace.scans():
         uses = _uses(span, scan, names)
         own = scan["phrase_hashes"]
-        places = np.minimum(np.searchsorted(hashes, own), len(hashes) - 1)
-        phrases = np.where(hashes[places] == own, numbers[places], -1)[uses.phrases]
+        found, places = locate(hashes, own)
+        phrases = np.full(len(own), -1, np.int32)
+        phrases[found] = numbers[places]
+        phrases = phrases[uses.phrases]
         # A link to a missing page still shows that its anchor is worth linking.
         anchors = (uses.flags & NAMED == 0) & (phrases >= 0)
         np.add.at(link_counts, halves(distinct(pairs(phrases[anchors], uses.pages[anchors])))[0], 1)
@@ -77,14 +88,12 @@ def _number_phrases(workspace: Workspace, names: Names) -> tuple[Hashes, NDArray
     del found
     keyed, seen = [], np.zeros(len(hashes), np.bool_)
     for _, scan in workspace.scans():
-        own, texts = scan["phrase_hashes"], unpack_lines(scan["phrases"])
-        places = np.minimum(np.searchsorted(hashes, own), len(hashes) - 1)
-        new = np.flatnonzero((hashes[places] == own) & ~seen[places])
-        seen[places[new]] = True
-        keyed += [
-            keyed_line([texts[at]], place)
-            for at, place in zip(new.tolist(), places[new].tolist(), strict=True)
-        ]
+        texts = unpack_lines(scan["phrases"])
+        own, places = locate(hashes, scan["phrase_hashes"])
+        new = ~seen[places]
+        seen[places] = True
+        for at, place in zip(own[new].tolist(), places[new].tolist(), strict=True):
+            keyed.append(keyed_line([texts[at]], place))
     text, order = sort_lines(keyed)
     workspace.save_columns({"phrases": text})
     numbers = np.empty(len(order), np.int32)
@@ -112,7 +121,7 @@ def _join(
 ) -> Iterator[tuple[NDArray[np.integer], ...]]:
     """Adds up the batches, a range of phrases at a time."""
     step = phrase_count // (sum(map(len, keys)) // _SENSES_A_PART + 1) + 1
-    for first in range(0, phrase_count, step):
+    for first in range(0, phrase_count or 1, step):
         spans = [slice(*np.searchsorted(batch, [first << 32, (first + step) << 32])) for batch in keys]
         senses = np.concatenate([batch[span] for batch, span in zip(keys, spans, strict=True)])
         counts, flags = (

@@ -38,6 +38,8 @@ def reading(name: str) -> Iterator[None]:
     try:
         yield
     except etree.XMLSyntaxError as error:
+        if "huge" in error.msg.lower():
+            raise DumpError(f"{name}: a text is over 10 MB or nested too deeply, as no wiki's is") from None
         raise DumpError(f"{name}: the XML is cut short or ill-formed ({error.msg})") from None
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"the compressed file is cut short or damaged ({error})"

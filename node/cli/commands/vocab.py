@@ -13,7 +13,8 @@ from node.errors import EdumeshError
 from node.home import Home
 
 if TYPE_CHECKING:
-    from vocab.building.builder import Outcome, Workers
+    from vocab.building.builder import Outcome
+    from vocab.building.workers import Workers
     from vocab.store import Vocabulary
 
 _LOG_SECONDS = 30
@@ -56,7 +57,7 @@ def build(dumps: tuple[Path, ...], scheduler: str | None, home: Home) -> None:
 @contextmanager
 def _workers(scheduler: str | None) -> "Iterator[Workers]":
     from node.workers.cluster import cluster_executor, core_count, local_executor
-    from vocab.building.builder import Workers
+    from vocab.building.workers import Workers
 
     if scheduler is None:
         with local_executor(core_count()) as executor:
