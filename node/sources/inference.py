@@ -1,7 +1,5 @@
 """Lets the documents of one course fill in each other's course facts, after a source has changed."""
 
-from importlib.util import find_spec
-
 from msgspec.structs import replace
 
 from node.catalog.entry import new_id
@@ -30,7 +28,7 @@ def inference_due(catalog: Reading) -> list[str]:
 async def infer_where_due(home: Home, pool: WorkerPool, source_id: str) -> None:
     with Catalog.open(home).read() as catalog:
         due = catalog.shelf(_DUE, tuple[str, str]).get(source_id)
-    if due and find_spec("node.describe.courses"):
+    if due:
         await pool.run(_infer, home, source_id, seconds=_SECONDS)
 
 

@@ -279,3 +279,15 @@ def test_new_models_describe_again_and_decisions_stay(home, folder, described, m
     assert index(home, folder).summary == "2 changed"
     assert len(described) == 4
     assert records(home)["tides.md"].value(Field.TITLE) == "Ebb and flow"
+
+
+def test_a_lecture_has_its_courses_facts_while_the_syllabus_is_there(home, folder):
+    syllabus = (
+        "# GEOL 210: Coastal Landforms\n\nSyllabus, Fall 2021\n\nInstructor: Ada Marsh\n\n"
+        "Office hours: Mondays\n\n## Grading\n\nHomework 40%, final exam 60%.\n"
+    )
+    index(home, write(folder, {"geo/syllabus.md": syllabus}))
+    assert records(home)["geo/deltas.md"].value(Field.COURSE_NUMBER) == "GEOL 210"
+    (folder / "geo/syllabus.md").unlink()
+    index(home, folder)
+    assert records(home)["geo/deltas.md"].value(Field.COURSE_NUMBER) is None
