@@ -1,4 +1,4 @@
-"""A generation: a snapshot of one audience's RDF store that never changes, and that readers lease."""
+"""A generation: a snapshot of one audience's indexes that never changes, and that readers lease."""
 
 import fcntl
 import shutil
@@ -49,6 +49,10 @@ class IndexFolder:
     def store(self, generation: Generation) -> Path:
         """For `pyoxigraph.Store.read_only`, under a lease."""
         return self._generations / generation.name / "rdf"
+
+    def text(self, generation: Generation) -> Path:
+        """For `TextIndex`, under a lease."""
+        return self._generations / generation.name / "text"
 
     def current(self) -> Generation | None:
         try:

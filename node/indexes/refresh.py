@@ -16,6 +16,7 @@ from node.errors import EdumeshError
 from node.home import Home
 from node.indexes.generation import Generation, IndexFolder, State
 from node.indexes.rdf import RdfIndex
+from node.indexes.text.writing import TextWriter
 from node.indexes.triples import triples_beside_records
 from protocols.lom_rdf import node_iri, record_triples, resource_iri
 
@@ -48,7 +49,7 @@ def rebuild_all(home: Home) -> None:
 def _next_generation(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
     try:
         return _follow(catalog, folder, audience, rebuild)
-    except (OSError, RuntimeError, lmdb.Error) as error:
+    except (OSError, RuntimeError, ValueError, lmdb.Error) as error:  # tantivy raises ValueError
         if rebuild:
             raise EdumeshError(f"{folder.root}: cannot write the indexes: {error}") from error
     return _next_generation(catalog, folder, audience, rebuild=True)  # they may be damaged
@@ -57,15 +58,16 @@ def _next_generation(catalog: Catalog, folder: IndexFolder, audience: Audience, 
 def _follow(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
     with catalog.read() as reading:
         view, state = reading.view(audience), State.of(reading, audience)
-        reached = _take_state(folder)
-        if rebuild or not reached or not state.covers(reached):
+        reached, texts = _take_state(folder), folder.working / "text"
+        if rebuild or not reached or not state.covers(reached) or not (texts / "meta.json").exists():
             shutil.rmtree(folder.working, ignore_errors=True)
             reached = State(state.lineage, 0)
         folder.working.mkdir(parents=True, exist_ok=True)
         generation = Generation(new_id(), state)
-        with closing(RdfIndex(folder.working)) as rdf:
-            _apply_changes(view, reached.position, rdf)
+        with closing(RdfIndex(folder.working)) as rdf, closing(TextWriter(texts)) as text:
+            _apply_changes(view, reached.position, rdf, text)
             rdf.snapshot(folder.store(generation))
+            text.snapshot(folder.text(generation))
     (folder.working / "state.json").write_bytes(msgspec.json.encode(state))
     return generation
 
@@ -81,11 +83,13 @@ def _take_state(folder: IndexFolder) -> State | None:
         path.unlink(missing_ok=True)
 
 
-def _apply_changes(view: View, after: int, rdf: RdfIndex) -> None:
+def _apply_changes(view: View, after: int, rdf: RdfIndex, text: TextWriter) -> None:
     base, changes = view.base, view.changes(after)
     while batch := [(change.id, view.record(change.id)) for change in islice(changes, _BATCH_RECORDS)]:
         rdf.replace(
             (key, resource_iri(base, key), record_triples(record, base) if record else [])
             for key, record in batch
         )
+        for key, record in batch:
+            text.replace(key, record, view.text(key))
     rdf.replace([("node", node_iri(base), triples_beside_records(view))])

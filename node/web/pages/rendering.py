@@ -1,12 +1,17 @@
 """Fills templates. Every value is escaped; an address from a document or a peer also passes `href`."""
 
-from functools import partial
+import hashlib
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from node.web.context import link, node_of, view_of
+from node.web.pages import labels
+from protocols.lom_rdf import slug
+from protocols.record import Field
 
 templates = Environment(
     loader=PackageLoader("node.web"),
@@ -15,14 +20,40 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+templates.globals.update(Field=Field, TYPE_PLURALS=labels.TYPE_PLURALS)
+templates.filters.update(
+    {
+        one.__name__: one
+        for one in (
+            *(labels.label, labels.href, labels.segment, labels.topic_path),
+            *(labels.course_name, labels.offering, labels.counted, slug),
+        )
+    },
+    number="{:,}".format,
+)
+
+
+@cache
+def assets() -> dict[str, bytes]:
+    return {file.name: file.read_bytes() for file in (Path(__file__).parents[1] / "static").iterdir()}
+
+
+@cache
+def _asset_path(name: str) -> str:
+    """It changes with the content, so browsers may keep the file."""
+    return f"/static/{name}?v={hashlib.sha256(assets()[name]).hexdigest()[:8]}"
 
 
 def page(request: web.Request, template: str, status: int = 200, **values: Any) -> web.Response:
-    with view_of(request) as view:
-        site = {"institution": view.name, "settings": node_of(request).settings}
-    html = templates.get_template(template).render(
-        site | values, request=request, link=partial(link, request)
-    )
-    return web.Response(
-        body=html.encode(errors="replace"), status=status, content_type="text/html", charset="utf-8"
-    )
+    """Templates also get `request`, `settings`, `institution`, `link(path)` and `asset(name)`."""
+    site = {
+        "request": request,
+        "settings": node_of(request).settings,
+        "link": partial(link, request),
+        "asset": lambda name: link(request, _asset_path(name)),
+    }
+    if "institution" not in values:
+        with view_of(request) as view:
+            site["institution"] = view.name
+    body = templates.get_template(template).render(site | values).encode(errors="replace")
+    return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")

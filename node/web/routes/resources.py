@@ -1,31 +1,32 @@
 """One record, as a page or as data."""
 
 import asyncio
+from contextlib import suppress
 
-from aiohttp import hdrs, web
+from aiohttp import web
 
-from node.web.context import audience_of, node_of
+from node.federation.searching.browsing import similar_to
+from node.federation.searching.merging import Hit
+from node.indexes.follower import IndexesUnavailable
+from node.indexes.text.excerpts import excerpt
+from node.web.context import audience_of, node_of, view_of
 from node.web.lookup import shown_record
+from node.web.pages.asking import SEARCHES, may_learn_topics, rounds_of
+from node.web.pages.markup import schema_markup
+from node.web.pages.negotiation import chosen_format, data_response, negotiated
 from node.web.pages.rendering import page
+from node.web.pages.topic_graph import TopicGraph, topic_graph
 from protocols.formats import MEDIA_TYPES, render_record
-from protocols.sparql_results import negotiate
+from protocols.lom_rdf import resource_iri
+from protocols.record import Field, Origin, Record
+from protocols.search_values import card_of
+from protocols.values import Values
 
 routes = web.RouteTableDef()
 
-_FORMATS = {"text/html": "html"} | {media: name for name, media in MEDIA_TYPES.items() if name != "amb"}
-_FORMATS |= {"application/json": "jsonld", "text/xml": "lom", "application/lom+xml": "lom"}
-
-
-def chosen_format(request: web.Request) -> str:
-    if name := request.query.get("format", "").lower():
-        if name not in ("html", *MEDIA_TYPES):
-            raise web.HTTPBadRequest(text=f"`format` is one of html, {', '.join(MEDIA_TYPES)}")
-        return name
-    accept = ",".join(request.headers.getall(hdrs.ACCEPT, []))
-    if not (media_type := negotiate(accept, list(_FORMATS))):
-        raise web.HTTPNotAcceptable(text=f"this comes as one of {', '.join(_FORMATS)}")
-    name = _FORMATS[media_type]
-    return "amb" if name == "jsonld" and "w3id.org/kim/amb" in accept else name
+_SIMILAR = 5
+_SIMILAR_SECONDS = 5
+_PEER_SECONDS = 1.5
 
 
 @routes.get("/resources/{id}")
@@ -33,11 +34,35 @@ async def resource(request: web.Request) -> web.Response:
     with node_of(request).catalog.read() as catalog:
         record = shown_record(catalog, audience_of(request), request.match_info["id"])
         base, name = catalog.identity.base, catalog.policy.name
-    if (format := chosen_format(request)) == "html":
-        response = page(request, "resource.html", record=record)
-    else:
-        body = await asyncio.to_thread(render_record, record, base, name, format)
-        charset = "; charset=utf-8" if format == "turtle" else ""
-        response = web.Response(body=body, headers={hdrs.CONTENT_TYPE: MEDIA_TYPES[format] + charset})
-    response.headers[hdrs.VARY] = "Accept"
-    return response
+    if (format := chosen_format(request, MEDIA_TYPES)) != "html":
+        return data_response(await asyncio.to_thread(render_record, record, base, name, format), format)
+    values = Values(record)
+    similar, (opening, graph) = await asyncio.gather(
+        _similar(request, record, base), asyncio.to_thread(_opening_and_graph, request, record)
+    )
+    shown = {"card": card_of(record, opening), "values": values, "iri": resource_iri(base, record.id)}
+    markup = schema_markup(record, base, name)
+    return negotiated(
+        page(request, "resource.html", 200, **shown, similar=similar, graph=graph, markup=markup)
+    )
+
+
+def _opening_and_graph(request: web.Request, record: Record) -> tuple[tuple[str, ...], TopicGraph | None]:
+    with view_of(request) as view:
+        opening = excerpt(view.text(record.id), (), "en")
+    topics = Values(record).about(Field.TOPIC)
+    weights = {topic.value: 1 if topic.confidence is None else topic.confidence for topic in topics}
+    curated = {topic.value for topic in topics if topic.origin not in (Origin.AUTOMATIC, Origin.INFERRED)}
+    return opening, topic_graph(request.app[SEARCHES].holdings.thesaurus(), weights, curated)
+
+
+async def _similar(request: web.Request, record: Record, base: str) -> list[Hit]:
+    """From other institutions, or else from this one. The page does without when searching is refused."""
+    hits: list[Hit] = []
+    with suppress(TimeoutError, IndexesUnavailable, web.HTTPTooManyRequests, web.HTTPServiceUnavailable):
+        asked = may_learn_topics(request, base, record.id)
+        async with asyncio.timeout(_SIMILAR_SECONDS), rounds_of(request, asked) as rounds:
+            rounds.seconds = _PEER_SECONDS
+            hits = await similar_to(rounds, card_of(record).topics, _SIMILAR + 1)
+    elsewhere = [hit for hit in hits if not hit.member.own]
+    return (elsewhere or [hit for hit in hits if hit.card.id != record.id])[:_SIMILAR]

@@ -1,0 +1,56 @@
+"""The passage of a text that best shows why it was found."""
+
+import re
+from collections.abc import Sequence
+
+from node.indexes.text.words import split, stems
+from vocab.phrases import normalize_all
+
+_CHARACTERS = 220
+_LEAD = 50
+_SEARCHED_CHARACTERS = 100_000
+_MOST_MENTIONS = 60
+_MOST_MARKS = 20
+_SPACE = re.compile(r"[\s\x00-\x1f\x7f]+")
+_ACCENTED = {"a": "àáâãäåą", "c": "çćč", "e": "èéêëęě", "i": "ìíîï", "n": "ñńň", "o": "òóôõöő", "u": "ùúûüůű"}
+_ACCENTED |= {"s": "śšş", "r": "ř", "y": "ý", "z": "źżž"}
+
+
+def excerpt(text: str, words: Sequence[str], stemming: str) -> tuple[str, ...]:
+    """Plain and matching stretches by turns. Without a match, the text's beginning."""
+    mentions = _mentions(text[:_SEARCHED_CHARACTERS], words, stemming) if words else []
+
+    def shown_from(start: int) -> list[tuple[int, int, str]]:
+        return [one for one in mentions if start <= one[0] and one[1] <= start + _CHARACTERS][:_MOST_MARKS]
+
+    starts = [max(start - _LEAD, 0) for start, _, _ in mentions] or [0]
+    start = max(starts, key=lambda start: len({stem for _, _, stem in shown_from(start)}))
+    marks, end = shown_from(start), start + _CHARACTERS
+    cuts = [start, *(cut for one in marks for cut in one[:2]), end]
+    parts = [_SPACE.sub(" ", text[left:right]) for left, right in zip(cuts, cuts[1:], strict=False)]
+    if start:
+        parts[0] = "… " + parts[0].split(" ", 1)[-1]
+    if end < len(text):
+        parts[-1] = parts[-1].rsplit(" ", 1)[0] + " …"
+    parts[0], parts[-1] = parts[0].lstrip(), parts[-1].rstrip()
+    return tuple(parts) if "".join(parts).strip() else ()
+
+
+def _mentions(text: str, words: Sequence[str], stemming: str) -> list[tuple[int, int, str]]:
+    """Only the words that begin like one of the query's are stemmed, which spares nearly all."""
+    wanted = set(stems(words, stemming))
+    beginnings = {_any_accents(stem.rpartition(":")[2][:4].removesuffix("i") or stem) for stem in wanted}
+    pattern = re.compile(
+        rf"(?<![a-z0-9])(?:{'|'.join(sorted(beginnings))})[a-zà-ɏа-я+#]{{0,30}}", re.IGNORECASE
+    )
+    found = [match for match, _ in zip(pattern.finditer(text), range(5 * _MOST_MENTIONS), strict=False)]
+    spelt = list({match[0] for match in found})
+    stem_of = {
+        written: next((stem for stem in stems(split(folded), stemming) if stem in wanted), None)
+        for written, folded in zip(spelt, normalize_all(spelt), strict=False)
+    }
+    return [(*match.span(), stem) for match in found if (stem := stem_of[match[0]])][:_MOST_MENTIONS]
+
+
+def _any_accents(letters: str) -> str:
+    return "".join(f"[{one}{_ACCENTED[one]}]" if one in _ACCENTED else re.escape(one) for one in letters)

@@ -1,0 +1,78 @@
+"""The words and links that pages show for values."""
+
+import re
+from urllib.parse import quote, urlencode
+
+from protocols.search import Card
+from protocols.search_values import article_of, topic_title
+from protocols.values import as_url
+
+TYPE_PLURALS = {
+    "syllabus": "Syllabi",
+    "lecture": "Lectures",
+    "tutorial": "Tutorials",
+    "assignment": "Assignments",
+    "exam": "Exams",
+    "other": "Other",
+}
+_LANGUAGES = dict(
+    pair.split(":")
+    for pair in """ar:Arabic bg:Bulgarian ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek en:English
+    es:Spanish et:Estonian eu:Basque fa:Persian fi:Finnish fr:French ga:Irish he:Hebrew hi:Hindi hr:Croatian
+    hu:Hungarian id:Indonesian is:Icelandic it:Italian ja:Japanese ko:Korean la:Latin lt:Lithuanian lv:Latvian
+    nb:Norwegian nl:Dutch nn:Nynorsk no:Norwegian pl:Polish pt:Portuguese ro:Romanian ru:Russian sk:Slovak
+    sl:Slovenian sr:Serbian sv:Swedish ta:Tamil th:Thai tr:Turkish uk:Ukrainian vi:Vietnamese zh:Chinese""".split()  # noqa: SIM905
+)
+_FORMATS = {
+    "pdf": "PDF",
+    "html": "Web page",
+    "wordprocessingml": "Word document",
+    "presentationml": "PowerPoint slides",
+    "markdown": "Markdown",
+    "ipynb": "Jupyter notebook",
+    "rst": "reStructuredText",
+    "x-tex": "LaTeX",
+    "latex": "LaTeX",
+    "text/plain": "Plain text",
+}
+_MAIL = re.compile(r"(?:mailto:)?([\w.+-]+@[\w.-]+)")
+
+
+def label(value: str, field: str) -> str:
+    if field == "topic":
+        return topic_title(value)
+    if field == "language":
+        return _LANGUAGES.get(value.lower().partition("-")[0], value)
+    if field == "format":
+        return next((name for part, name in _FORMATS.items() if part in value), value)
+    return (
+        value[:1].upper() + value[1:] if field in ("type", "level", "term") and "://" not in value else value
+    )
+
+
+def href(address: str | None) -> str | None:
+    """Something safe to link to, if the text is a web address or an e-mail address."""
+    mail = _MAIL.fullmatch(address or "")
+    return f"mailto:{mail[1]}" if mail else as_url(address)
+
+
+def segment(name: str) -> str:
+    return quote(name, safe="(),", errors="replace")
+
+
+def topic_path(topic: str) -> str:
+    if article := article_of(topic):
+        return f"/topics/{article[0]}/{segment(article[1].replace(' ', '_'))}"
+    return f"/?{urlencode({'topic': topic})}"
+
+
+def course_name(card: Card) -> str:
+    return " ".join(filter(None, (card.course_number, card.course_title)))
+
+
+def offering(card: Card) -> str:
+    return " ".join(filter(None, (label(card.term or "", "term"), card.year)))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

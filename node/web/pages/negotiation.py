@@ -1,0 +1,40 @@
+"""An address gives a page to a browser, and data to whoever asks for that."""
+
+from collections.abc import Collection
+
+from aiohttp import hdrs, web
+
+from protocols.formats import MEDIA_TYPES
+from protocols.sparql_results import negotiate
+
+RDF_FORMATS = ("turtle", "jsonld", "rdfxml", "ntriples")
+
+_FORMATS = {"text/html": "html"} | {media: name for name, media in MEDIA_TYPES.items() if name != "amb"}
+_FORMATS |= {"application/json": "jsonld", "text/xml": "lom", "application/lom+xml": "lom"}
+
+
+def chosen_format(request: web.Request, formats: Collection[str]) -> str:
+    """`html` or one of the formats. The parameter `format` is for links, which cannot set `Accept`."""
+    offered = ("html", *formats)
+    if name := request.query.get("format", "").lower():
+        if name not in offered:
+            raise web.HTTPBadRequest(text=f"`format` is one of {', '.join(offered)}")
+        return name
+    accept = ",".join(request.headers.getall(hdrs.ACCEPT, []))
+    media_types = [media for media, name in _FORMATS.items() if name in offered]
+    if not (media_type := negotiate(accept, media_types)):
+        raise web.HTTPNotAcceptable(text=f"this comes as one of {', '.join(media_types)}")
+    name = _FORMATS[media_type]
+    return "amb" if name == "jsonld" and "amb" in offered and "w3id.org/kim/amb" in accept else name
+
+
+def data_response(body: bytes, format: str) -> web.Response:
+    """Any page may read it: the request's audience allows for that."""
+    media_type = MEDIA_TYPES[format] + ("; charset=utf-8" if format == "turtle" else "")
+    headers = {hdrs.CONTENT_TYPE: media_type, hdrs.ACCESS_CONTROL_ALLOW_ORIGIN: "*"}
+    return negotiated(web.Response(body=body, headers=headers))
+
+
+def negotiated(response: web.Response) -> web.Response:
+    response.headers[hdrs.VARY] = "Accept, Origin"
+    return response

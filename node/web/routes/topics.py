@@ -1,0 +1,53 @@
+"""The topics of the network, and who teaches one."""
+
+import asyncio
+
+from aiohttp import web
+
+from node.federation.searching.browsing import shares_of
+from node.federation.searching.finding import find
+from node.federation.searching.search import Search
+from node.web.context import link
+from node.web.pages.asking import rounds_of
+from node.web.pages.labels import topic_path
+from node.web.pages.rendering import page
+from node.web.pages.topic_graph import topic_graph
+from protocols.search_values import topic_uri
+from protocols.values import writable
+
+routes = web.RouteTableDef()
+
+_RECORDS_A_NODE = 12
+_NEIGHBOURS = 15
+_MAX_TITLE_CHARACTERS = 255
+
+
+@routes.get("/topics")
+async def topics(request: web.Request) -> web.Response:
+    name = writable(request.query.get("q", "")[:_MAX_TITLE_CHARACTERS])
+    async with rounds_of(request) as rounds:
+        thesaurus = await asyncio.to_thread(rounds.holdings.thesaurus)
+        if name:
+            topic = await asyncio.to_thread(thesaurus.canonical, name)
+            raise web.HTTPSeeOther(link(request, topic_path(topic)))
+        results = await find(rounds, Search(size=1))
+    graph = await asyncio.to_thread(topic_graph, thesaurus, results.facets["topic"])
+    return page(request, "topics.html", results=results, graph=graph)
+
+
+@routes.get("/topics/{language}/{title:.+}")
+async def topic(request: web.Request) -> web.Response:
+    language, title = request.match_info["language"], writable(request.match_info["title"])
+    if not (
+        language.isascii() and language.replace("-", "").isalpha() and 0 < len(title) <= _MAX_TITLE_CHARACTERS
+    ):
+        raise web.HTTPNotFound(text="there is no such topic")
+    async with rounds_of(request) as rounds:
+        thesaurus = await asyncio.to_thread(rounds.holdings.thesaurus)
+        uri = await asyncio.to_thread(thesaurus.canonical, topic_uri(language.lower()[:20], title))
+        shares, companions = await shares_of(rounds, uri, _RECORDS_A_NODE)
+    total = sum(share.total for share in shares)
+    near = dict(list(companions.items())[:_NEIGHBOURS])
+    graph = await asyncio.to_thread(topic_graph, thesaurus, {uri: total} | near)
+    shown = {"topic": uri, "shares": shares, "total": total, "near": near, "members": rounds.members}
+    return page(request, "topic.html", 200, **shown, graph=graph)

@@ -1,0 +1,74 @@
+"""A record's values as a search counts and shows them."""
+
+import re
+from urllib.parse import quote, unquote
+
+from protocols.lom_rdf import course_slug
+from protocols.record import Field, Record
+from protocols.search import MAX_VALUE_CHARACTERS, MAX_VALUES, Card, Facet
+from protocols.values import Values
+
+_ARTICLE = re.compile(r"https?://([a-z-]+)(?:\.m)?\.wikipedia\.org/wiki/([^?#]+)")
+_COMMONS_URL = re.compile(r"https?://(?:www\.)?creativecommons\.org/licen[sc]es/([a-z-]+)/(\d\.\d)\b", re.I)
+_COMMONS_NAME = re.compile(r"cc[ -](by(?:[ -](?:nc|nd|sa))*)[ -](\d\.\d)", re.IGNORECASE)
+_ZERO = re.compile(r"https?://(www\.)?creativecommons\.org/publicdomain/zero/.*|cc0([ -]1\.0)?", re.I)
+
+
+def article_of(topic: str) -> tuple[str, str] | None:
+    """The language of the Wikipedia that a topic's URI is in, and the article's title."""
+    found = _ARTICLE.match(topic)
+    return (found[1], unquote(found[2]).replace("_", " ")) if found else None
+
+
+def topic_title(topic: str) -> str:
+    return article[1] if (article := article_of(topic)) else topic
+
+
+def topic_uri(language: str, title: str) -> str:
+    name = "_".join(title.replace("_", " ").split())
+    return f"https://{language}.wikipedia.org/wiki/" + quote(name, safe=";@$!*(),/~:", errors="replace")
+
+
+def facet_value(facet: Facet, written: str) -> str:
+    """One spelling for each value, so that `en-GB` counts as `en`, and a licence's URL as its name."""
+    if facet == "language":
+        return written.lower().replace("_", "-").partition("-")[0]
+    if facet == "licence":
+        if found := _COMMONS_URL.match(written) or _COMMONS_NAME.fullmatch(written):
+            return f"CC {found[1].upper().replace(' ', '-')} {found[2]}"
+        return "CC0 1.0" if _ZERO.fullmatch(written) else written
+    return written if facet == "topic" else written.lower()
+
+
+def facet_values(values: Values, facet: Facet) -> list[str]:
+    written = values.languages if facet == "language" else values.all(Field(facet))
+    spelt = dict.fromkeys(facet_value(facet, value) for value in written)
+    return [value for value in spelt if len(value) <= MAX_VALUE_CHARACTERS]
+
+
+def card_of(record: Record, excerpt: tuple[str, ...] = ()) -> Card:
+    values = Values(record)
+
+    def first(field: Field) -> str | None:
+        return (values.first(field) or "")[:MAX_VALUE_CHARACTERS] or None
+
+    location = values.first(Field.LOCATION) or ""
+    return Card(
+        record.id,
+        first(Field.TITLE) or "Untitled",
+        type=first(Field.TYPE),
+        topics=tuple(facet_values(values, "topic")[:MAX_VALUES]),
+        course=course_slug(record),
+        course_number=first(Field.COURSE_NUMBER),
+        course_title=first(Field.COURSE_TITLE),
+        instructors=tuple(name[:MAX_VALUE_CHARACTERS] for name in values.all(Field.INSTRUCTOR)[:MAX_VALUES]),
+        year=first(Field.YEAR),
+        term=first(Field.TERM),
+        level=first(Field.LEVEL),
+        language=next(iter(facet_values(values, "language")), None),
+        licence=next(iter(facet_values(values, "licence")), None),
+        organisation=first(Field.ORGANISATION),
+        location=location if 0 < len(location) <= 8 * MAX_VALUE_CHARACTERS else None,
+        contact=first(Field.CONTACT),
+        excerpt=excerpt,
+    )

@@ -1,0 +1,175 @@
+"""Two nodes' pages in a real browser."""
+
+import json
+import uuid
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import DESKTOP, PHONE, accessibility_faults, chromium, overflows, visitor  # noqa: F401
+from tests.nodes import NodeProcess, entry, store
+
+expect.set_options(timeout=60_000)
+
+ALGORITHMS = [("course_number", "CS 210"), ("course_title", "Algorithms"), ("instructor", "Ada Example")]
+SORTING = ["Sorting algorithm", "Quicksort", "Merge sort", "Recursion"]
+MARKUP = '<img src=x onerror="window.run=1"></script>\'"'
+FIRST = entry("Algorithms: syllabus", "syllabus", SORTING, values=[*ALGORITHMS, ("year", "2024")])
+SECOND = entry("Data structures: syllabus", "syllabus", ["Quicksort", "Hash table", "Binary tree"])
+LECTURE = entry(
+    "Sorting in practice", "lecture", SORTING, values=[("location", "https://example.org/sorting")]
+)
+AWKWARD = entry(
+    MARKUP + "x" * 200,
+    "syllabus",
+    ["Quicksort", MARKUP],
+    values=[
+        *(
+            (field, MARKUP)
+            for field in ("course_title", "instructor", "description", "level", "term", "reading")
+        ),
+        *((field, "javascript:window.run=1") for field in ("location", "contact", "licence", "source")),
+    ],
+)
+
+
+@pytest.fixture(scope="module")
+def nodes(tmp_path_factory):
+    folder, network = tmp_path_factory.mktemp("pages"), uuid.uuid4().hex
+    store(folder / "north", [FIRST, AWKWARD, *(entry(f"Week {n}", values=ALGORITHMS) for n in range(25))])
+    store(folder / "south", [SECOND, LECTURE], texts={LECTURE.id: f"Pick a pivot {MARKUP}, then partition."})
+    (folder / "north" / "edumesh.toml").write_text(
+        'contact = "desk@example.org"\nprivacy_url = "https://example.org/p"'
+    )
+    with (
+        NodeProcess(folder / "north", "--name", "North", network=network) as north,
+        NodeProcess(folder / "south", "--name", "South", "--peer", north.url, network=network) as south,
+    ):
+        yield north.settle().await_peers(1), south.settle().await_peers(1)
+
+
+def every_page(north, south):
+    first, second = f"{north.url}/resources/{FIRST.id}", f"{south.url}/resources/{SECOND.id}"
+    paths = [
+        "/",
+        "/?q=quicksort",
+        "/?type=lecture&page=2",
+        "/?q=quiksort",
+        "/courses/cs-210",
+        "/people/ada-example",
+    ]
+    paths += [
+        "/topics",
+        "/topics/en/Quicksort",
+        "/network",
+        f"/compare?a={first}",
+        f"/compare?a={first}&b={second}",
+    ]
+    paths += [
+        "/query?query=SELECT * { ?s dcterms:title ?title }",
+        f"/resources/{AWKWARD.id}",
+        "/resources/none",
+    ]
+    return [first, *(north.url + path for path in paths)]
+
+
+def test_search_filter_and_open_across_nodes_without_javascript(chromium, nodes):  # noqa: F811
+    north, south = nodes
+    with visitor(chromium, java_script_enabled=False) as page:
+        page.goto(north.url)
+        assert page.get_by_role("link", name="Contact").get_attribute("href") == "mailto:desk@example.org"
+        assert page.get_by_role("link", name="Privacy").get_attribute("href") == "https://example.org/p"
+        page.fill("[name=q]", "quicksort")
+        page.keyboard.press("Enter")
+        expect(page.locator("h1")).to_have_text("4 results")
+        expect(page.locator(".answered")).to_contain_text("North, South")
+        page.get_by_label("Filters", exact=True).get_by_role("link", name="Lecture").click()
+        expect(page.locator(".hit h2")).to_have_text(["Sorting in practice"])
+        page.get_by_role("link", name="Sorting in practice").click()
+        expect(page).to_have_url(f"{south.url}/resources/{LECTURE.id}")
+        expect(page.locator(".hit h3").first).to_have_text("Algorithms: syllabus")
+        assert (
+            page.get_by_role("link", name="Open the material").get_attribute("href")
+            == "https://example.org/sorting"
+        )
+
+
+def test_on_a_phone_the_filters_open_and_a_typo_is_put_right(chromium, nodes):  # noqa: F811
+    with visitor(chromium, PHONE, java_script_enabled=False) as page:
+        page.goto(f"{nodes[0].url}/?q=quiksort")
+        page.locator(".suggestion a").click()
+        expect(page.locator("#filters")).to_be_hidden()
+        page.get_by_role("link", name="Filters", exact=True).click()
+        page.locator("#filters").get_by_role("link", name="South").click()
+        expect(page.locator("h1")).to_have_text("2 results")
+        page.get_by_role("link", name="Remove the filter South").click()
+        expect(page.locator("h1")).to_have_text("4 results")
+
+
+def test_topics_complete_as_one_types(chromium, nodes):  # noqa: F811
+    with visitor(chromium) as page:
+        page.goto(f"{nodes[0].url}/topics")
+        page.fill("[name=q]", "quic")
+        expect(page.get_by_role("option").first).to_have_text("Quicksort")
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+        expect(page.locator("h1")).to_have_text("Quicksort")
+        expect(page.locator(".page-head")).to_contain_text("4 records at 2 institutions")
+        assert page.locator("svg .arrow").count() > 0
+
+
+def test_two_syllabi_are_compared(chromium, nodes):  # noqa: F811
+    with visitor(chromium, java_script_enabled=False) as page:
+        page.goto(f"{nodes[0].url}/resources/{FIRST.id}")
+        page.get_by_role("link", name="Compare with another").click()
+        page.locator(".hit", has_text="Data structures").get_by_role("link", name="Choose").click()
+        expect(page.locator(".both li")).to_have_text(["Quicksort"])
+        expect(page.locator(".sides section").last.locator("li")).to_have_text(["Hash table", "Binary tree"])
+
+
+def test_every_example_query_runs_and_downloads(chromium, nodes):  # noqa: F811
+    with visitor(chromium, expected_status=400, java_script_enabled=False) as page:
+        page.goto(f"{nodes[0].url}/query")
+        for href in [link.get_attribute("href") for link in page.locator("aside a").all()]:
+            assert nodes[0].get(href).status == 200
+        page.fill(
+            "textarea", "SELECT ?n ?cell { [] a em:Node; schema:name ?n BIND('=1+1' AS ?cell) } ORDER BY ?n"
+        )
+        page.get_by_role("button", name="Run").click()
+        expect(page.locator("td")).to_have_text(["North", "=1+1", "South", "=1+1"])
+        download = nodes[0].get(page.get_by_role("link", name="Download CSV").get_attribute("href"))
+        assert download.body.decode("utf-8-sig").split() == ["n,cell", "North,'=1+1", "South,'=1+1"]
+        page.fill("textarea", "SELECT {")
+        page.get_by_role("button", name="Run").click()
+        expect(page.get_by_role("alert")).to_contain_text("not answered")
+        expect(page.locator("textarea")).to_have_value("SELECT {")
+
+
+def test_text_from_records_and_peers_stays_text(chromium, nodes):  # noqa: F811
+    north, south = nodes
+    with visitor(chromium) as page:
+        own = f"{north.url}/resources/{AWKWARD.id}"
+        for url in (
+            f"{north.url}/?q=pivot",
+            f"{south.url}/?q=quicksort",
+            f"{south.url}/topics/en/Quicksort",
+            own,
+        ):
+            page.goto(url)
+            assert "<img src=x" in page.locator("main").inner_text()
+            assert page.locator("img, a[href^='javascript' i]").count() == 0
+        markup = json.loads(page.locator("script[type='application/ld+json']").text_content())
+        assert (markup["@type"], markup["description"]) == ("LearningResource", MARKUP)
+
+
+def test_every_page_is_accessible_and_fits_a_phone(chromium, nodes):  # noqa: F811
+    faults = []
+    with visitor(chromium, expected_status=404) as page:
+        for number, url in enumerate(every_page(*nodes)):
+            page.set_viewport_size(PHONE)
+            page.emulate_media(color_scheme="dark" if number % 3 == 0 else "light")
+            assert page.goto(url).status == (404 if url.endswith("none") else 200)
+            assert not overflows(page), url
+            page.set_viewport_size(DESKTOP)
+            faults += accessibility_faults(page)
+    assert not faults
