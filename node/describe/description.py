@@ -1,11 +1,12 @@
-"""Everything that the node works out about one document. Run these functions in a worker."""
+"""Everything that the node works out about one document. Run these functions in a worker.
+
+The models are imported late, so that the process that only hands out files does not wait for them.
+"""
 
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from node.describe import facts, topics, types
-from node.describe.caution import reasons_to_hold
 from node.describe.embedded import embedded_assertions
 from node.describe.titling import telling_title
 from node.documents import Document, read_document, read_file
@@ -33,6 +34,8 @@ class Describer:
 
     @property
     def version(self) -> str:
+        from node.describe import facts, topics, types
+
         levels = zlib.crc32(repr(self.levels).encode())
         models = (types.model_version(self.models), facts.model_version(self.models))
         return ".".join(map(str, (_METHOD, *models, topics.model_version(self.home), levels)))
@@ -59,10 +62,15 @@ def describe_content(
 
 def describe_text(title: str, text: str, language: str | None, describer: Describer) -> list[Assertion]:
     """Topics for a record that has no document, from its title and its other words."""
+    from node.describe import topics
+
     return topics.find_text_topics(title, text, language, describer.home, describer.topics)
 
 
 def _describe(document: Document, describer: Describer) -> Description:
+    from node.describe import facts, topics, types
+    from node.describe.caution import reasons_to_hold
+
     guess = types.classify(document, describer.models)
     course = facts.find_facts(document, describer.models, describer.levels, guess.assertion.value)
     assertions = [
