@@ -14,6 +14,8 @@ from node.describe.facts.hmm.stream import MARKUP, Stream
 from node.describe.facts.mentions.mention import normalised
 
 _ANY_CLASS = -1
+# At zero, hmmlearn's scaled backward pass overflows in the states that a long text never reaches.
+_NEXT_TO_NEVER = 1e-20
 _ROUNDS = 6
 _LEAST_DOCUMENTS = 3
 
@@ -74,7 +76,8 @@ class ClassHMM(BaseHMM):  # type: ignore[misc]
 
     def _compute_likelihood(self, X: Any) -> Any:
         label = X[:, 1:]
-        return self.emissions[X[:, 0]] * ((label == self.classes) | (label == _ANY_CLASS))
+        allowed = (label == self.classes) | (label == _ANY_CLASS)
+        return self.emissions[X[:, 0]] * np.maximum(allowed, _NEXT_TO_NEVER)
 
     def _initialize_sufficient_statistics(self) -> Any:
         return super()._initialize_sufficient_statistics() | {"emitted": np.zeros_like(self.emissions)}
