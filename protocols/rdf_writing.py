@@ -13,11 +13,12 @@ from rdflib.plugins.serializers.turtle import TurtleSerializer
 from rdflib.plugins.shared.jsonld.context import Context
 from rdflib.term import Node
 
-from protocols.namespaces import PREFIXES, SKOS, XSD
+from protocols.namespaces import DC, PREFIXES, SKOS, XSD
 
 Triples = Iterable[pyoxigraph.Triple]
 
 _SLICE_TRIPLES = 5000
+_XML_PREFIXES = PREFIXES | {"dc": DC}  # RDF/XML needs a prefix for every property, those of annotations too
 _LABEL = pyoxigraph.NamedNode(SKOS + "prefLabel")
 _STRING = pyoxigraph.NamedNode(XSD + "string")
 
@@ -49,7 +50,7 @@ def _slices(triples: Triples) -> Iterator[list[pyoxigraph.Triple]]:
 
 def _graph(triples: Triples) -> Graph:
     graph = Graph(store="SimpleMemory", bind_namespaces="none")
-    for prefix, namespace in PREFIXES.items():
+    for prefix, namespace in _XML_PREFIXES.items():
         graph.bind(prefix, namespace)
     add = graph.store.add
     for subject, predicate, value in triples:
@@ -99,7 +100,9 @@ def _turtle(graphs: Iterable[Graph]) -> Iterator[bytes]:
 
 
 def _rdfxml(graphs: Iterable[Graph]) -> Iterator[bytes]:
-    declarations = "".join(f'\n   xmlns:{prefix}="{namespace}"' for prefix, namespace in PREFIXES.items())
+    declarations = "".join(
+        f'\n   xmlns:{prefix}="{namespace}"' for prefix, namespace in _XML_PREFIXES.items()
+    )
     yield f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF{declarations}\n>\n'.encode()
     for graph in graphs:
         text = graph.serialize(format="xml", encoding="utf-8")

@@ -20,7 +20,7 @@ from node.catalog.audience import Audience
 from node.catalog.entry import Publication
 from node.catalog.reading import Reading
 from node.catalog.store import Catalog
-from node.sources.imports.ledger import from_other_nodes
+from node.sources.imports.ledger import first_sources, from_other_nodes
 from protocols.lom_rdf import resource_iri
 from protocols.oai import writing
 from protocols.oai.requests import Listing, OaiError, checked_arguments, listing_of
@@ -151,7 +151,8 @@ class _Repository:
 
     def _source_spec(self, source_id: str) -> str:
         if source_id not in self._source_specs:
-            self._source_specs[source_id] = f"source:{self._salted(source_id)}"
+            first = first_sources(self._catalog).get(source_id)  # a newer package stays in its course's set
+            self._source_specs[source_id] = f"source:{self._salted(first or source_id)}"
         return self._source_specs[source_id]
 
     def _salted(self, text: str) -> str:

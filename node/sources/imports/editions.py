@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from node.catalog.entry import Entry, Source
+from node.catalog.reading import Reading
 from node.catalog.writing import Writing
 from node.sources.imports import ledger, storing
 from node.sources.imports.incoming import Course, Incoming
@@ -18,11 +19,27 @@ def succeed(catalog: Writing, source: Source, course: Course) -> Source | None:
         known = ((other, courses.get(other.id)) for other in catalog.sources())
         older = next((other for other, theirs in known if theirs and _is_same(course, theirs)), None)
     if older:
-        catalog.move_source(older, source.location)
+        _move(catalog, older, replace(older, location=source.location))
         courses.delete(older.id)
     catalog.add_source(source)
     courses.put(source.id, course)
     return older
+
+
+def is_replaced(catalog: Reading, source: Source, course: Course) -> bool:
+    """Whether this very file was imported before, and a newer package has taken its place since."""
+    return not catalog.source(source.id) and ledger.replaced(catalog).get(source.id) == course.digest
+
+
+def _move(catalog: Writing, old: Source, new: Source) -> None:
+    catalog.put_source(new)
+    for entry in list(catalog.entries(old.id)):
+        catalog.put(replace(entry, source=new.id))
+    catalog.table("sources", Source).delete(old.id)
+    if course := ledger.courses(catalog).get(old.id):
+        ledger.replaced(catalog).put(old.id, course.digest)
+    first_sources = ledger.first_sources(catalog)
+    first_sources.put(new.id, first_sources.get(old.id) or old.id)
 
 
 def realign(catalog: Writing, source: Source, items: Iterable[Incoming]) -> int:

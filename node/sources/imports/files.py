@@ -55,6 +55,10 @@ async def import_file(intake: Intake, path: Path, location: str, outcome: Outcom
     with scratch_folder() as folder:
         findings = await intake.read(read_file, path, scratch := Path(folder), outcome=outcome)
         if findings.course:
+            with intake.catalog.read() as catalog:
+                if editions.is_replaced(catalog, source, findings.course):
+                    outcome.note("was passed over, since a newer package of its course has replaced it")
+                    return
             await asyncio.to_thread(_make_way, intake.catalog, source, findings.course, scratch, outcome)
         fetched = "://" in location
         if findings.node_name and not fetched:

@@ -76,7 +76,13 @@ class Harvester:
                 if self._seen or isinstance(error, ServerBusy) or getattr(error, "status", 1) is None:
                     raise
         faults = len(self._outcome.faults)
-        await self._follow(self._first_request(identity))
+        try:
+            await self._follow(request := self._first_request(identity))
+        except FetchError as error:
+            # Some repositories send noRecordsMatch under an HTTP error. `since` stays, so none is missed.
+            if error.status != 422 or self._seen or "from" not in request:
+                raise
+            self._outcome.warn("the repository answered 422, which is taken to mean that nothing has changed")
         if full and len(self._outcome.faults) == faults:
             await asyncio.to_thread(self._withdraw_unseen)
         return None

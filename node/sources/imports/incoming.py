@@ -24,8 +24,7 @@ class Attachment(Struct, frozen=True):
 
     @classmethod
     def of(cls, path: Path, name: str) -> "Attachment":
-        with path.open("rb") as file:
-            return cls(str(path), name, hashlib.file_digest(file, "sha256").hexdigest())
+        return cls(str(path), name, file_digest(path))
 
 
 class Incoming(Struct, frozen=True, omit_defaults=True):
@@ -53,6 +52,7 @@ class Course(Struct, frozen=True):
     title: str
     items: frozenset[int]  # a checksum of each item's title
     certain: bool = False  # whether the identifier alone settles it
+    digest: str = ""  # of the package's file
 
 
 @dataclass
@@ -77,6 +77,11 @@ class Locators:
     def unique(self, locator: str) -> str:
         self._used[locator] += 1
         return locator if self._used[locator] == 1 else f"{locator} ({self._used[locator]})"
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_spool(records: Iterable[Incoming], path: Path) -> int:

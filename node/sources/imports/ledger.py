@@ -46,3 +46,13 @@ def from_other_nodes(catalog: Reading) -> Table[bool]:
 def courses(catalog: Reading) -> Table[Course]:
     """By source id."""
     return catalog.shelf("packages", Course)
+
+
+def replaced(catalog: Reading) -> Table[str]:
+    """The digests of the packages that a newer one replaced, by the id that their source had."""
+    return catalog.shelf("replaced", str)
+
+
+def first_sources(catalog: Reading) -> Table[str]:
+    """For a package that replaced another, the id of the source that its course first came from."""
+    return catalog.shelf("first-sources", str)

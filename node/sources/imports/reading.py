@@ -6,12 +6,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec.structs import replace
 from pyoxigraph import RdfFormat
 
 from node.errors import EXPECTED, EdumeshError
 from node.sources.imports import content_package, moodle
 from node.sources.imports.archives import Archive, is_archive
-from node.sources.imports.incoming import Findings, Incoming, Locators, write_spool
+from node.sources.imports.incoming import Findings, Incoming, Locators, file_digest, write_spool
 from node.sources.imports.own_rdf import RANDOM_ID, read_own_rdf
 from protocols.foreign import OversizedRecord
 from protocols.lom_reading import read_lom
@@ -39,6 +40,8 @@ def read_file(path: Path, scratch: Path) -> Findings:
             _package(path, scratch, findings) if is_archive(head) else _text(file, head, scratch, findings)
         )
         findings.count = write_spool(records, scratch / SPOOL)
+    if findings.course:
+        findings.course = replace(findings.course, digest=file_digest(path))
     return findings
 
 
@@ -95,7 +98,7 @@ def _text(file: BinaryIO, head: bytes, scratch: Path, findings: Findings) -> Ite
         return read_own_rdf(file, RdfFormat.TURTLE, scratch, findings)
     if text.lstrip().startswith(("{", "[")):
         return read_own_rdf(file, RdfFormat.STREAMING_JSON_LD, scratch, findings)
-    if _XML.match(text) and not text.startswith("%PDF"):
+    if _XML.match(text) and not text.lstrip().lower().startswith(("%pdf", "<!doctype html")):
         return _xml(file, scratch, findings)
     raise EdumeshError(f"is not {_KINDS}; `edumesh index` takes documents")
 
