@@ -5,7 +5,9 @@ import time
 
 import pytest
 
+from node.catalog.store import Catalog
 from node.describe.description import Describer, Description
+from node.home import Home
 from node.settings import Settings
 from node.sources import describing, indexing
 from node.sources.indexing import Indexing
@@ -97,3 +99,17 @@ def test_awkward_files(home, tmp_path, how):
         "words.md": "Lecture 3: DNA",
     }
     assert list(failures) == ["scan.pdf"] and "no text" in failures["scan.pdf"]
+
+
+def test_the_field_inputs_come_out_of_a_crawl_as_out_of_a_folder(shared, home, tmp_path):
+    files = {path.name: path.read_bytes() for path in (shared / "field-inputs").glob("*.*")}
+    del files["README.md"]
+    from_folder, folder_failures = gathered("folder", home, tmp_path, files)
+    crawled, crawl_failures = gathered("crawl", other := Home(tmp_path / "other"), tmp_path, files)
+    Catalog.close_if_open(other)
+    assert list(folder_failures) == list(crawl_failures) == ["scanned-no-text.pdf"]
+    assert len(from_folder) == 12
+    assert {name: list(record.assertions) for name, record in from_folder.items()} == {
+        name: [one for one in record.assertions if one.field is not Field.LOCATION]
+        for name, record in crawled.items()
+    }

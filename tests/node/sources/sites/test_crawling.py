@@ -9,6 +9,8 @@ import pytest
 from node.catalog.audience import Audience
 from node.describe.description import Describer
 from node.sources.options import CrawlOptions, SourceOptions
+from node.sources.sites.robots import MAX_ROBOTS_BYTES
+from node.sources.sites.sitemaps import MAX_SITEMAPS
 from protocols.record import Field
 from tests.indexing import amend, index, records, retitle
 from tests.nodes import EXAMPLES, edumesh
@@ -336,3 +338,26 @@ def test_embedded_metadata_is_kept(home, site):
 def test_a_url_that_cannot_be_crawled_says_why(home, site, prefix, cause):
     report = index(home, site.start.replace("http://", prefix))
     assert cause in report.failures[0].cause and "secret" not in str(report) and not site.asked
+
+
+def test_a_failing_server_is_left_alone(home, site):
+    broken = {f"/geo/{letter}.html": (500, {}, b"") for letter in "abcdefghijkl"}
+    site.pages |= broken | {"/geo/": staff(*broken)}
+    report = index(home, site.start)
+    assert len(report.failures) == 10 and "stopped early, after 10 failures in a row" in report.notes
+
+
+def test_the_limits_of_robots_txt(home, site):
+    site.pages["/robots.txt"] = "User-agent: *\nCrawl-delay: 121"
+    assert "121 seconds between requests" in index(home, site.start).failures[0].cause
+    site.pages["/robots.txt"] = f"User-agent: *\nDisallow: /geo/del\n#{'x' * MAX_ROBOTS_BYTES}\nDisallow: /"
+    assert index(home, site.start).new == 1
+
+
+def test_endless_sitemaps_are_left(home, site):
+    step = count()
+    site.otherwise = lambda _: (
+        f"<sitemapindex><sitemap><loc>/sitemap{next(step)}</loc></sitemap></sitemapindex>"
+    )
+    assert index(home, site.start).new == 2
+    assert sum("sitemap" in path for path in site.asked) == MAX_SITEMAPS

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from node.errors import EXPECTED
+from node.sources.sites import sitemaps
 from node.sources.sites.frontier import Frontier, Lead, promise_of
 from node.sources.sites.links import MAX_LINKS, robot_directives, signposts
 from node.sources.sites.scope import MAX_LINK_CHARACTERS, normal_url
@@ -89,3 +90,17 @@ def test_limits():
     assert len(signposts(page.encode(), BASE, None).links) == MAX_LINKS
     lines = "ftp://example.edu/\n" * (MAX_SITEMAP_URLS - 1) + f"{BASE}last\n{BASE}past\n"
     assert read_sitemap(gzip.compress(lines.encode()), BASE).pages == [BASE + "last"]
+
+
+def test_a_packed_sitemap_is_unpacked_only_so_far(monkeypatch):
+    monkeypatch.setattr(sitemaps, "MAX_SITEMAP_BYTES", 1000)
+    packed = gzip.compress(f"{BASE}first\n{' ' * 1000}\n{BASE}past".encode())
+    assert read_sitemap(packed, BASE).pages == [BASE + "first"]
+
+
+def test_only_so_many_links_wait(monkeypatch):
+    monkeypatch.setattr("node.sources.sites.frontier.MAX_WAITING", 2)
+    frontier = Frontier(1)
+    for name in "abc":
+        frontier.offer(Lead(BASE + name, 1))
+    assert [lead.url for lead in iter(frontier.take, None)] == [BASE + "a", BASE + "b"]
