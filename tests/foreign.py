@@ -86,7 +86,7 @@ def course_of_pages(title, pages, **options):
 
 
 def moodle_backup(activities, *, sections=((1, 1),), files=(), course_id=7):
-    """An activity is (kind, title, its own XML, its settings). A file is (activity, component, area, name, content)."""
+    """An activity is (kind, title, own XML, settings); a file, (activity, component, area, name, content)."""
     members, listed = {}, ""
     for number, (kind, title, own, settings) in enumerate(activities, 1):
         folder, settings = f"activities/{kind}_{number}", {"sectionid": 1, "visible": 1} | settings

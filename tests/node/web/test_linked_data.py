@@ -1,12 +1,14 @@
 from types import SimpleNamespace
 
 import pytest
-from aiohttp import web
+from aiohttp import ClientError, web
+from aiohttp.test_utils import TestClient, TestServer
 from lxml import etree
 
 from node.catalog.audience import Audience
 from node.catalog.store import Catalog
 from node.home import Home
+from node.web.context import NODE
 from node.web.routes import linked_data
 from protocols import sitemap
 from tests.importing import export, graph, imported, shape_violations
@@ -41,6 +43,24 @@ def test_the_dump_is_the_askers_graph_with_each_triple_once(node):
 def test_the_dump_keeps_to_the_shapes_and_can_be_imported(node, home):
     assert shape_violations(node.get("/dump.nt").body) is None
     assert imported(home, f"{node.url}/dump.nt").counts == {"new": 150}
+
+
+async def test_a_dump_past_its_limits(node, monkeypatch):
+    async def dump():
+        app = web.Application()
+        app[NODE] = here = SimpleNamespace(catalog=Catalog.open(node.home), app=app)
+        app.add_routes(linked_data.routes)
+        await anext(linked_data.service(here))
+        async with TestClient(TestServer(app)) as client, client.get("/dump.nt") as response:
+            await response.read()
+            return response.status
+
+    assert await dump() == 200
+    monkeypatch.setattr(linked_data, "DUMP_SECONDS", 0)
+    with pytest.raises(ClientError):  # a part must not pass for the whole
+        await dump()
+    monkeypatch.setattr(linked_data, "MAX_DUMPS", 0)
+    assert await dump() == 503
 
 
 def test_the_description_counts_what_the_asker_sees(node):
