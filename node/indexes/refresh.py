@@ -16,6 +16,7 @@ from node.errors import EdumeshError
 from node.home import Home
 from node.indexes.generation import Generation, IndexFolder, State
 from node.indexes.rdf import RdfIndex
+from node.indexes.text.damage import watching_for_damage
 from node.indexes.text.writing import TextWriter
 from node.indexes.triples import triples_beside_records
 from protocols.lom_rdf import node_iri, record_triples, resource_iri
@@ -49,12 +50,13 @@ def rebuild_all(home: Home) -> None:
 def _next_generation(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
     try:
         return _follow(catalog, folder, audience, rebuild)
-    except (OSError, RuntimeError, ValueError, lmdb.Error) as error:  # tantivy raises ValueError
+    except (OSError, RuntimeError, lmdb.Error) as error:
         if rebuild:
             raise EdumeshError(f"{folder.root}: cannot write the indexes: {error}") from error
     return _next_generation(catalog, folder, audience, rebuild=True)  # they may be damaged
 
 
+@watching_for_damage()
 def _follow(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
     with catalog.read() as reading:
         view, state = reading.view(audience), State.of(reading, audience)

@@ -14,6 +14,7 @@ from node.federation.searching.thesaurus import Thesaurus
 from node.home import Home
 from node.indexes.follower import Follower, IndexesUnavailable
 from node.indexes.generation import Generation, IndexFolder
+from node.indexes.text.damage import TextIndexDamaged
 from node.indexes.text.excerpts import excerpt
 from node.indexes.text.reading import TextIndex
 from node.indexes.text.words import stemming_of
@@ -49,7 +50,7 @@ class Holdings:
             async with self._follower.snapshot(viewer) as snapshot:
                 try:
                     return await self.in_thread(lambda: self._open(viewer, snapshot.generation))
-                except (ValueError, OSError):
+                except TextIndexDamaged:
                     self._follower.report_damage(viewer)
         raise IndexesUnavailable("the text index cannot be read, even when it is made anew")
 
@@ -62,7 +63,7 @@ class Holdings:
 
         try:
             return await self.in_thread(work)
-        except ValueError as error:
+        except TextIndexDamaged as error:
             self._follower.report_damage(viewer)
             raise IndexesUnavailable(f"the text index is damaged, and will be made anew: {error}") from error
 

@@ -136,7 +136,7 @@ def _senses(
         restated = all(
             any(own[:5] == word[:5] or own == word.removesuffix("s") for own in title) for word in run
         )
-        if title and (restated or not _is_everyday(phrase)):
+        if title and ((restated and len(title) == len(run)) or not _is_everyday(phrase)):
             yield Sense(
                 Clause("topic", thesaurus.names(vocabulary.uri(topic)), covers=covers),
                 None if restated else Clause("words", tuple(title), covers=covers),

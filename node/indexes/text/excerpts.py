@@ -39,9 +39,11 @@ def excerpt(text: str, words: Sequence[str], stemming: str) -> tuple[str, ...]:
 def _mentions(text: str, words: Sequence[str], stemming: str) -> list[tuple[int, int, str]]:
     """Only the words that begin like one of the query's are stemmed, which spares nearly all."""
     wanted = set(stems(words, stemming))
+    # A stem's last letter may be the stemmer's own, as in "studi".
     beginnings = {_any_accents(stem.rpartition(":")[2][:4].removesuffix("i") or stem) for stem in wanted}
     pattern = re.compile(
-        rf"(?<![a-z0-9])(?:{'|'.join(sorted(beginnings))})[a-zà-ɏа-я+#]{{0,30}}", re.IGNORECASE
+        rf"(?:(?<![a-z0-9])|(?<=[a-z]{{2}})(?=[0-9]))(?:{'|'.join(sorted(beginnings))})[a-zà-ɏа-я]{{0,30}}",
+        re.IGNORECASE,
     )
     found = [match for match, _ in zip(pattern.finditer(text), range(5 * _MOST_MENTIONS), strict=False)]
     spelt = list({match[0] for match in found})

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tantivy import Index, Query
 
+from node.indexes.text.damage import watching_for_damage
 from node.indexes.text.fields import GRADE
 from node.indexes.text.matching import Matcher, all_of, term
 from node.indexes.text.spelling import RARE, near_words
@@ -16,12 +17,14 @@ _SEGMENT_VALUES = 3 * MAX_FACET_VALUES
 class TextIndex:
     """Its counts come from searches: tantivy's own frequencies still hold the records that were taken back."""
 
+    @watching_for_damage()
     def __init__(self, folder: Path) -> None:
         index = Index.open(str(folder))
         index.config_reader("manual")
         self._searcher = index.searcher()
         self._matcher = Matcher(self._searcher)
 
+    @watching_for_damage()
     def answer(self, request: Request) -> Reply:
         """All that is asked for but the cards, which come from the catalog."""
         reply = Reply(VERSION)

@@ -6,23 +6,17 @@ from http import HTTPStatus
 
 from aiohttp import hdrs, web
 
+from node.federation.searching.search import FILTERS
 from node.web.context import ERROR_PAGE, Node, link, node_of
 from node.web.pages.rendering import assets, page
 
 routes = web.RouteTableDef()
 
 # Each of these asks the whole network, and their parameters combine without end.
+# A rule that ends in "?" would be read by some crawlers as one for the whole site.
 _NOT_FOR_CRAWLERS = (
-    "/?",
-    "/api/",
-    "/compare",
-    "/network",
-    "/peer/",
-    "/qel",
-    "/query",
-    "/review",
-    "/sparql",
-    "/topics",
+    *(f"/?{name}=" for name in ("q", *FILTERS, "size", "page")),
+    *("/api/", "/compare", "/network", "/peer/", "/qel", "/query", "/review", "/sparql", "/topics"),
 )
 
 

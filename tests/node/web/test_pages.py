@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser import DESKTOP, PHONE, accessibility_faults, chromium, overflows, visitor  # noqa: F401
 from tests.nodes import NodeProcess, entry, store
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 ALGORITHMS = [("course_number", "CS 210"), ("course_title", "Algorithms"), ("instructor", "Ada Example")]
 SORTING = ["Sorting algorithm", "Quicksort", "Merge sort", "Recursion"]

@@ -63,7 +63,7 @@ def network(tmp_path_factory):
         yield one.settle().await_peers(1), two.settle().await_peers(1), whole.settle()
 
 
-def search(node, **parameters):
+def search(node, /, **parameters):
     answer = node.get("/api/search", **parameters)
     assert answer.status == 200, answer.text
     return answer.json()
@@ -220,7 +220,7 @@ def test_a_stranger_gets_only_what_is_shared(home):
         assert node.get("/", {"X-Forwarded-For": "192.0.2.7, 192.0.2.8"}).status == 200
         robots = RobotFileParser()
         robots.parse(node.get("/robots.txt").text.splitlines())
-        assert robots.can_fetch("any", "/resources/1") and not robots.can_fetch("any", "/topics/en/Algebra")
+        assert robots.can_fetch("any", "/resources/1") and not robots.can_fetch("any", "/?type=exam")
 
 
 def test_a_damaged_index_is_made_anew(home):
