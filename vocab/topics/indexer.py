@@ -10,9 +10,9 @@ from vocab.topics.candidates import Candidates, find_candidates
 from vocab.topics.model import Model, PaperModel
 from vocab.topics.network import Network
 from vocab.topics.paper import find_terms
+from vocab.topics.precedents import Experience
 from vocab.topics.shortlist import Shortlist, draw_shortlist, screening_features
 from vocab.topics.text import Text
-from vocab.topics.usage import Usage
 
 LEAST_SCORE = 0.08
 _WITNESSES = 3
@@ -43,7 +43,7 @@ def index_text(vocabulary: Vocabulary, text: Text, model: Model | PaperModel, li
 def best_topics(candidates: Candidates, model: Model, limit: int) -> list[Topic]:
     if not len(candidates.topics):
         return []
-    shortlist = screen(candidates, model.screen, model.usage)
+    shortlist = screen(candidates, model.screen, model.experience)
     scores = sigmoid(model.ranker.logits(shortlist.features))
     return [
         Topic(topic, shortlist.titles[at], float(scores[at]), _evidence(candidates, shortlist, topic))
@@ -52,9 +52,9 @@ def best_topics(candidates: Candidates, model: Model, limit: int) -> list[Topic]
     ]
 
 
-def screen(candidates: Candidates, network: Network, usage: Usage) -> Shortlist:
-    features = screening_features(candidates, usage)
-    return draw_shortlist(candidates, features, network.logits(features), usage)
+def screen(candidates: Candidates, network: Network, experience: Experience) -> Shortlist:
+    features = screening_features(candidates, experience.usage)
+    return draw_shortlist(candidates, features, network.logits(features), experience)
 
 
 def _published(scores: Floats, limit: int) -> Integers:

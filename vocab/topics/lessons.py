@@ -10,6 +10,7 @@ import numpy as np
 from vocab.topics.arrays import Floats, Integers
 from vocab.topics.candidates import Candidates
 from vocab.topics.keys import title_keys, titles_of
+from vocab.topics.precedents import Experience, Precedents, Profile
 from vocab.topics.text import Zone
 from vocab.topics.usage import Tally, Usage
 
@@ -33,6 +34,12 @@ class Lesson:
         """NaN where it is not known."""
         degrees, default = self.degrees or {}, 0.0 if self.complete else np.nan
         return np.array([degrees.get(topic, default) for topic in topics.tolist()])
+
+    @cached_property
+    def chosen(self) -> dict[str, float]:
+        """The degrees by title."""
+        title = self.candidates.vocabulary.title
+        return {title(topic): degree for topic, degree in (self.degrees or {}).items() if degree}
 
     @cached_property
     def words(self) -> Tally:
@@ -59,25 +66,33 @@ class Lesson:
 
 
 class Census:
-    def __init__(self, lessons: Sequence[Lesson], base: Usage | None = None) -> None:
+    def __init__(self, lessons: Sequence[Lesson], base: Experience | None = None) -> None:
         groups = defaultdict(list)
         for lesson in lessons:
             if not lesson.excerpt:
                 groups[lesson.group].append(lesson)
         self._groups = {name: _group_usage(members) for name, members in groups.items()}
-        parts = [*self._groups.values(), *([base] if base else [])]
+        parts = [*self._groups.values(), *([base.usage] if base else [])]
         words, topics = (
             Tally.total(each) for each in zip(*((p.words, p.topics) for p in parts), strict=True)
         )
         self._all = _common(Usage(sum(part.groups for part in parts), words, topics))
+        self._precedents = base.precedents if base else Precedents.none()
+        indexed = [lesson for members in groups.values() for lesson in members if lesson.degrees is not None]
+        self._texts = defaultdict(list)
+        for number, lesson in enumerate(indexed, self._precedents.count):
+            self._texts[lesson.group].append(number)
+        texts = [(Profile.of(lesson.candidates, self._all), lesson.chosen) for lesson in indexed]
+        self._precedents = self._precedents.extended(texts) if texts else self._precedents
 
-    def usage(self, without: str | None = None) -> Usage:
+    def experience(self, without: str | None = None) -> Experience:
         """A training document sees the other groups only, as a new document will."""
         if without is None:
-            return self._all
+            return Experience(self._all, self._precedents)
         everyone, own = self._all, self._groups[without]
         words, topics = everyone.words.without(own.words), everyone.topics.without(own.topics)
-        return _common(Usage(max(everyone.groups - 1, 1), words, topics))
+        usage = _common(Usage(max(everyone.groups - 1, 1), words, topics))
+        return Experience(usage, self._precedents.without(self._texts[without]))
 
 
 def _common(usage: Usage) -> Usage:

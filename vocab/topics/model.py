@@ -8,7 +8,8 @@ import msgspec
 from vocab.topics.bayes import KernelBayes
 from vocab.topics.network import Network
 from vocab.topics.packing import pack, unpack
-from vocab.topics.usage import Tally, Usage
+from vocab.topics.precedents import Experience
+from vocab.topics.usage import Tally
 
 # Goes up whenever a feature changes meaning, since old weights then mislead.
 FORMAT = 1
@@ -16,7 +17,7 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Model:
-    usage: Usage
+    experience: Experience
     screen: Network
     """Chooses the shortlist."""
     ranker: Network

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from vocab.store import Vocabulary
 from vocab.topics.arrays import Features, Floats, Integers, largest, places_in, sigmoid
 from vocab.topics.candidates import Candidates
 from vocab.topics.keys import Keys, stem_keys, title_keys, titles_of
+from vocab.topics.precedents import Experience, Profile
 from vocab.topics.relatedness import Neighbourhood
 from vocab.topics.text import Zone
 from vocab.topics.usage import Usage
@@ -56,15 +58,22 @@ def screening_features(candidates: Candidates, usage: Usage) -> Features:
     )
 
 
-def draw_shortlist(candidates: Candidates, screening: Features, logits: Floats, usage: Usage) -> Shortlist:
-    vocabulary = candidates.vocabulary
+def draw_shortlist(
+    candidates: Candidates, screening: Features, logits: Floats, experience: Experience
+) -> Shortlist:
+    vocabulary, usage = candidates.vocabulary, experience.usage
+    advice = experience.precedents.advice(Profile.of(candidates, usage))
+    advised = [topic for title in advice.titles if (topic := _topic(vocabulary, title)) is not None]
     best = largest(logits, _MENTIONED)
     core, weights = candidates.topics[best[:_CORE]], sigmoid(logits[best[:_CORE]])
     linking = Neighbourhood(vocabulary.in_links, core, weights)
     linked = Neighbourhood(vocabulary.out_links, core, weights)
 
     fields = np.setdiff1d(
-        np.append(_hubs(vocabulary, linking), _hubs(vocabulary, linked, inward=True)), candidates.topics[best]
+        np.concatenate(
+            [_hubs(vocabulary, linking), _hubs(vocabulary, linked, inward=True), np.array(advised, np.intp)]
+        ),
+        candidates.topics[best],
     )
     topics = np.append(candidates.topics[best], fields)
     titles = titles_of(vocabulary, topics)
@@ -80,9 +89,20 @@ def draw_shortlist(candidates: Candidates, screening: Features, logits: Floats, 
         "words": np.full(len(topics), np.log(len(candidates.word_stems) + 10)),
         "strength": np.full(len(topics), np.log(weights.sum() + 0.01)),
     }
+    votes, closest = advice.tally[keys]
+    features |= {
+        "votes": np.sqrt(votes),
+        "closest": closest,
+        "likeness": np.full(len(topics), advice.likeness),
+    }
     features |= _link_features(vocabulary, topics, core, weights, linking, linked)
     features |= _title_features(candidates, titles, usage)
     return Shortlist(topics, titles, keys, features, core)
+
+
+@lru_cache(maxsize=20_000)
+def _topic(vocabulary: Vocabulary, title: str) -> int | None:
+    return vocabulary.topic(title)
 
 
 def _hubs(vocabulary: Vocabulary, neighbourhood: Neighbourhood, inward: bool = False) -> Integers:

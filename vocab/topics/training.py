@@ -12,36 +12,40 @@ from vocab.topics.indexer import screen
 from vocab.topics.lessons import Census, Lesson
 from vocab.topics.model import Model
 from vocab.topics.network import feature_matrix
+from vocab.topics.precedents import Experience
 from vocab.topics.shortlist import screening_features
-from vocab.topics.usage import Usage
 
 _UNITS = 0
 
 
 def train(lessons: Sequence[Lesson], base: Model | None = None) -> Model:
     """With a base, the lessons add to what it knows. The same lessons always give the same model."""
-    census = Census(lessons, base.usage if base else None)
+    census = Census(lessons, base.experience if base else None)
 
-    def screened(lesson: Lesson, usage: Usage) -> tuple[Integers, Features]:
-        return lesson.candidates.topics, screening_features(lesson.candidates, usage)
+    def screened(lesson: Lesson, experience: Experience) -> tuple[Integers, Features]:
+        return lesson.candidates.topics, screening_features(lesson.candidates, experience.usage)
 
     network = base.screen if base else fit(_examples(lessons, census, screened))
 
-    def shortlisted(lesson: Lesson, usage: Usage) -> tuple[Integers, Features]:
-        shortlist = screen(lesson.candidates, network, usage)
+    def shortlisted(lesson: Lesson, experience: Experience) -> tuple[Integers, Features]:
+        shortlist = screen(lesson.candidates, network, experience)
         return shortlist.topics, shortlist.features
 
     examples = _examples(lessons, census, shortlisted)
-    return Model(census.usage(), network, adapt(base.ranker, examples) if base else fit(examples, _UNITS))
+    return Model(
+        census.experience(), network, adapt(base.ranker, examples) if base else fit(examples, _UNITS)
+    )
 
 
 def _examples(
-    lessons: Sequence[Lesson], census: Census, describe: Callable[[Lesson, Usage], tuple[Integers, Features]]
+    lessons: Sequence[Lesson],
+    census: Census,
+    describe: Callable[[Lesson, Experience], tuple[Integers, Features]],
 ) -> Examples:
     names: tuple[str, ...] = ()
     rows = []
-    for lesson, usage in _indexed(lessons, census):
-        topics, features = describe(lesson, usage)
+    for lesson, experience in _indexed(lessons, census):
+        topics, features = describe(lesson, experience)
         names, correctness = tuple(features), lesson.correctness(topics)
         rows.append((feature_matrix(features, names), correctness, np.full(len(topics), lesson.weight)))
     if not rows:
@@ -49,12 +53,12 @@ def _examples(
     return Examples(names, *map(np.concatenate, zip(*rows, strict=True)))
 
 
-def _indexed(lessons: Sequence[Lesson], census: Census) -> Iterator[tuple[Lesson, Usage]]:
+def _indexed(lessons: Sequence[Lesson], census: Census) -> Iterator[tuple[Lesson, Experience]]:
     groups = defaultdict(list)
     for lesson in lessons:
         if lesson.degrees is not None and len(lesson.candidates.topics):
             groups[lesson.group].append(lesson)
     for group, members in groups.items():
-        usage = census.usage(without=group)
+        experience = census.experience(without=group)
         for lesson in members:
-            yield lesson, usage
+            yield lesson, experience
