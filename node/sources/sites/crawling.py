@@ -197,7 +197,7 @@ class _Crawl:
         last = self._keeper.last_visit(lead.url, self._version, self._scope.keeps(lead.url))
         answer = await self._fetcher.get(
             lead.url,
-            validators=last and Validators(last.etag, last.modified),
+            validators=Validators(last.etag, last.modified) if last else None,
             max_bytes=min(MAX_DOCUMENT_BYTES, self._bytes_left()),
             follow=False,
             wanted=partial(may_be_readable, lead.url),
