@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from importlib import metadata
 from typing import Any, TypeVar
 
 from node.errors import EdumeshError
@@ -60,7 +61,7 @@ def _call(call: _Opaque, *arguments: Any) -> Any:
 
 @contextmanager
 def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
-    """Joins the Dask scheduler at the address. Its workers need the same edumesh installed."""
+    """Joins the Dask scheduler at the address. It and its workers need the same edumesh installed."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -74,6 +75,7 @@ def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
             client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError:
             raise EdumeshError(f"{address}: the scheduler has no workers") from None
+        _check_release(client, address)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # workers cannot read this disk
             yield ClusterExecutor(client)
@@ -85,6 +87,22 @@ def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
         raise EdumeshError(f"{address}: the connection to the scheduler was lost") from None
     finally:
         client.close()
+
+
+def _check_release(client: Any, address: str) -> None:
+    try:
+        releases = [client.run_on_scheduler(metadata.version, "edumesh")]
+    except ImportError as error:
+        releases = [error]
+    releases += client.run(metadata.version, "edumesh", on_error="return").values()
+    own = _own_release()
+    # Any other error is that of a worker that has just died.
+    if any(isinstance(release, str | ImportError) and release != own for release in releases):
+        raise EdumeshError(f"{address}: the scheduler and every worker need edumesh {own} installed")
+
+
+def _own_release() -> str:
+    return metadata.version("edumesh")
 
 
 def core_count() -> int:

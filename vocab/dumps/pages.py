@@ -59,6 +59,8 @@ def decompressed(file: io.BufferedReader) -> IO[bytes]:
 
 
 def read_site(dump: Path) -> Site:
+    if dump.exists() and not dump.is_file():
+        raise DumpError(f"{dump}: is a folder or a pipe; name the files of the dump")
     with reading(str(dump)), dump.open("rb") as file:
         events = etree.iterparse(decompressed(file), events=("start", "end"), resolve_entities=False)
         try:

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import os
 
 import pytest
 from hypothesis import given
@@ -69,6 +70,12 @@ def test_a_bad_dump_is_named_with_the_cause(tmp_path, content, cause):
     (dump := tmp_path / "bad.xml").write_bytes(content.encode())
     with pytest.raises(DumpError, match=rf"bad\.xml: .*{cause}"):
         pages_of(dump)
+
+
+def test_a_pipe_is_refused_without_waiting_for_it(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(DumpError, match="name the files"):
+        read_site(tmp_path / "pipe")
 
 
 def test_entities_do_not_bring_in_files(tmp_path):
