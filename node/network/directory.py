@@ -31,6 +31,7 @@ class Contact:
     known: Known
     latency_seconds: float | None = None
     holds_ours: int = 0  # when its copy of our card was issued
+    refuses_us: bool = False
     vouched_base: str = ""  # taken only if it cannot be challenged there
 
     @property

@@ -32,7 +32,8 @@ class Greeter:
             if answer.card and directory.admit(answer.card) is not contact:
                 raise PeerFailure("it shows another node's card")
             self._gossip.hear(contact, answer.news)
-            if answer.refusal and contact.tie is not Tie.GUEST:
+            contact.refuses_us = bool(answer.refusal) and contact.tie is not Tie.GUEST
+            if contact.refuses_us:
                 raise PeerFailure(f"it refuses this node, saying that {answer.refusal}")
             if not contact.proven:
                 await self._prove_base(contact, url)

@@ -18,6 +18,7 @@ from node.network.directory import Contact, Directory
 from node.network.mirror_store import MirrorStore
 from node.network.peer import Mirror, Peer, PeerFailure
 from node.network.roster import Roster
+from node.network.transport import Forbidden
 from node.workers.pool import WorkerPool
 from protocols.peer.feed import Cursor
 
@@ -122,6 +123,8 @@ class Mirrors:
             peer, pause = self._roster.peer(contact), _POLL_SECONDS if store.age_seconds is not None else 0.5
             if store.expired:
                 log.info("the mirror of %s has expired", contact.label)
+            # A copy that its origin will not update would go on showing what has been taken back.
+            if store.expired or contact.refuses_us:
                 await asyncio.to_thread(store.discard)
             if store.age_seconds is None and not peer.up:
                 self._roster.kept.discard(node_id)
@@ -131,11 +134,16 @@ class Mirrors:
                     await self._catch_up(peer, audience, store)
                     warned, pause = False, _POLL_SECONDS
                 except (*EXPECTED, OSError, RuntimeError, lmdb.Error) as fault:
-                    if self._roster.peer(contact).up:  # else that has had its warning
+                    if isinstance(fault, Forbidden):
+                        await asyncio.to_thread(store.discard)
+                    if await self._is_up(node_id):  # else that has had its warning
                         if not warned:
                             log.warning("cannot mirror %s: %s", contact.label, fault)
                         warned, pause = True, _RETRY_SECONDS if warned else _POLL_SECONDS
             await asyncio.sleep(pause)
+
+    async def _is_up(self, node_id: str) -> bool:
+        return node_id in self._directory.contacts and await self._roster.liveness(node_id).recheck()
 
     async def _catch_up(self, peer: Peer, audience: Audience, store: MirrorStore) -> None:
         for _ in range(MAX_PAGES):

@@ -26,6 +26,10 @@ class Unreachable(PeerFailure):
     """Nothing of a reply arrived."""
 
 
+class Forbidden(PeerFailure):
+    """The reply was a 403."""
+
+
 class Transport:
     def __init__(self, session: aiohttp.ClientSession) -> None:
         self._session = session
@@ -95,7 +99,7 @@ async def open_transport(zones: Set[Zone]) -> AsyncIterator[Transport]:
 
 def check_signed(reply: Reply, signer: str, route: str, challenge: str) -> None:
     if reply.status != 200:
-        raise PeerFailure(complaint(reply))
+        raise (Forbidden if reply.status == 403 else PeerFailure)(complaint(reply))
     try:
         check_reply(signer, reply.headers.get(SIGNATURE, ""), route, challenge, reply.body)
     except ProtocolError:

@@ -17,8 +17,8 @@ from protocols.peer import VERSION
 from protocols.peer.cards import Url, check_url
 from protocols.peer.signing import NodeId, NodeKey, from_text, to_text
 
-MAX_TOKEN_CHARACTERS = 4096
-_TOKEN = re.compile(r"edumesh(\d{1,4})_([\w-]+)", re.ASCII)
+MAX_TOKEN_CHARACTERS = 16_384  # with the message around it
+_TOKEN = re.compile(r"edumesh(\d{1,4})_([\w-]{1,4000})", re.ASCII)
 
 
 class Invitation(Struct, frozen=True, array_like=True):

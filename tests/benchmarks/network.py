@@ -6,7 +6,7 @@ Traffic is read from the loopback interface, so give the run one of its own:
 """
 
 import argparse
-import json
+import os
 import signal
 import tempfile
 import time
@@ -30,6 +30,7 @@ def up(node):
 
 def acquainted(nodes):
     """Seconds from the last one listening until each has all the others up."""
+    eventually(lambda: all(node.home.address.exists() for node in nodes), 30 * len(nodes))
     last = max(node.url and node.home.address.stat().st_mtime for node in nodes)
     for node in nodes:
         eventually(lambda node=node: up(node) == len(nodes) - 1)
@@ -43,6 +44,12 @@ def ask(node, query):
     seconds, results = time.monotonic() - started, answer.json()
     values = sorted(term["value"] for row in results["results"]["bindings"] for term in row.values())
     return values, results["edumesh"], seconds
+
+
+def cpu_seconds(node):
+    """Its workers' too."""
+    process = psutil.Process(node.process.pid)
+    return sum(sum(one.cpu_times()[:4]) for one in (process, *process.children()))
 
 
 def fill(folder, records):
@@ -84,6 +91,7 @@ def discovery(folder):
 def failures(nodes, start):
     for node in nodes:
         node.settle()
+    print(f"load average {os.getloadavg()[0]:.0f}")
     for run in ("first", "second"):
         titles, report, seconds = ask(nodes[0], RARE)
         assert titles == ["Extra 1", "Extra 2", "Extra 3"] and not report["partial"], report
@@ -107,7 +115,7 @@ def failures(nodes, start):
 def idle(nodes, seconds):
     def totals():
         counters = psutil.net_io_counters(pernic=True)
-        cpu = sum(sum(psutil.Process(node.process.pid).cpu_times()[:2]) for node in nodes)
+        cpu = sum(map(cpu_seconds, nodes))
         return (counters.get("lo") or counters["lo0"]).bytes_sent, cpu
 
     print(f"{len(nodes)} nodes idle for {seconds} s")
@@ -127,12 +135,13 @@ def mirror(folder, records=10_000):
         summary = eventually(lambda: (answer := origin.get("/peer/v1/summary")).status == 200 and answer.body)
         print(f"{records:,} records with 5,000 topics have a summary of {len(summary):,} bytes")
         with NodeProcess(folder / "copy", *flags, network="mirror") as copy:
-            started = copy.url and time.monotonic()
+            before = copy.url and cpu_seconds(origin) + cpu_seconds(copy)
             eventually(lambda: len(list(copy.home.derived.glob("mirrors/**/confirmed"))) == 2, 600)
-            print(f"they are mirrored for two audiences in {time.monotonic() - started:.0f} s")
+            used = cpu_seconds(origin) + cpu_seconds(copy) - before
+            print(f"they are mirrored for two audiences with {used:.0f} s of CPU, both ends together")
             origin.stop(signal.SIGKILL)
             values, report, seconds = ask(copy, COUNT)
-            assert values == [f"{records}"] and report["partial"], json.dumps(report)
+            assert values == [f"{records}"] and report["partial"], report
             print(f"with the origin killed, the mirror counts them in {seconds:.2f} s")
 
 
@@ -144,7 +153,6 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         discovery(folder)
-        mirror(folder)
         with crowd(folder / "many", options.nodes) as (nodes, start):
             print(f"{len(nodes)} nodes know each other {acquainted(nodes):.1f} s after the last one listens")
             failures(nodes, start)
@@ -152,6 +160,7 @@ def main():
         with crowd(folder / "few", 5) as (nodes, _):
             acquainted(nodes)
             idle(nodes, options.idle_seconds // 3)
+        mirror(folder)
 
 
 if __name__ == "__main__":

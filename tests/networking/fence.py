@@ -10,7 +10,7 @@ _NAMES = {"localhost": "127.0.0.1", "forbidden.test": FORBIDDEN, "intranet.test"
 
 
 class Fence:
-    """Any other name under .test is 127.0.0.1, and no name is looked up. A node that goes by one is reachable."""
+    """No name is looked up. Any other under .test is 127.0.0.1, and makes a node count as reachable."""
 
     def __init__(self, monkeypatch):
         self.breaches = []
@@ -31,7 +31,7 @@ class Fence:
         monkeypatch.setattr(socket.socket, "connect", connect_on_loopback)
 
     def port(self, host="127.0.0.1"):
-        """On Linux it stays ours while no server is on it, so no other test's server can be called by mistake."""
+        """On Linux it stays ours while no server is on it, so no other test's server can take it."""
         held = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
         self._ports.append(held)
         held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

@@ -1,4 +1,4 @@
-"""Whole nodes on real sockets, but in the test's own process, which saves starting an interpreter for each."""
+"""Whole nodes on real sockets, in the test's own process, which saves starting an interpreter for each."""
 
 import asyncio
 import inspect

@@ -31,9 +31,8 @@ class Host:
             f"10.0.{link}.{number}",
             ("nsenter", f"--net={namespace}"),
         )
-        ip(
-            f"link add {name} type veth peer name eth0 netns {holder.pid}\nlink set {name} master link{link} up"
-        )
+        ip(f"link add {name} type veth peer name eth0 netns {holder.pid}")
+        ip(f"link set {name} master link{link} up")
         ip(
             f"link set lo up\nlink set eth0 up\naddress add {self.address}/24 dev eth0\n"
             f"route add default via 10.0.{link}.1",

@@ -6,7 +6,7 @@ from node.network.peer import PeerFailure
 from protocols.peer.membership import Revocation, acceptance
 from protocols.peer.messages import News, Removal
 from tests.networking.mesh import until
-from tests.networking.mocks import MockPeer
+from tests.networking.mocks import MockPeer, new_key
 
 
 async def test_a_block_holds_at_one_node_over_a_restart_until_it_is_lifted(mesh):
@@ -84,6 +84,25 @@ async def test_only_an_ancestor_removes(mesh):
     assert list(await until(lambda: alder.network.directory.trust.removals)) == [puppet.id]
     alder.holds("For members", Audience.MEMBERS)
     assert (alder.state_of(birch), await birch.count_at(alder)) == ("up", 1)
+
+
+async def test_removals_past_the_limit_are_not_taken(mesh, monkeypatch):
+    monkeypatch.setattr("node.network.gossip.MAX_REMOVALS", 2)
+    alder = await mesh.start("alder")
+    mock = await (await MockPeer(mesh).start()).join(alder)
+    puppets = [new_key() for _ in range(3)]
+    lines = [
+        mock.membership.extended(mock.key, key.id, acceptance(key, alder.id, mock.id), None)
+        for key in puppets
+    ]
+    later = await MockPeer(mesh, "later").enrol(alder)
+    await mock.spread(
+        alder, News(removals=tuple(Removal(Revocation.issue(mock.key, line)) for line in lines))
+    )
+    await until(lambda: alder.network.directory.trust.removals)
+    await mock.spread(alder, News((later.card(),)))
+    await alder.sees(later, "down")
+    assert list(alder.network.directory.trust.removals) == [key.id for key in puppets[:2]]
 
 
 async def test_a_peer_is_named_without_doubt(mesh):

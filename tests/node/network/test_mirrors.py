@@ -99,6 +99,18 @@ async def test_what_the_origin_takes_back_leaves_the_mirror_after_a_break_too(me
     await until(lambda: not copies(alder))
 
 
+@pytest.mark.parametrize("member", [True, False])
+async def test_a_mirror_goes_once_its_origin_has_blocked_this_node(mesh, member):
+    alder, birch = await mesh.start("alder", open=True), await mesh.start("birch", open=True)
+    birch.holds("Open")
+    await (alder.invite(birch) if member else alder.run("peers", "add", birch.url))
+    await alder.meets(birch)
+    await alder.run("peers", "mirror", "birch")
+    await holds(alder, birch, ["Open"])
+    await birch.run("peers", "block", "alder")
+    await until(lambda: not copies(alder))
+
+
 async def test_a_long_feed_comes_in_pages_and_a_mirror_expires(mesh, monkeypatch):
     monkeypatch.setattr("node.network.feeds.MAX_CHANGES", 2)
     birch = await mesh.start("birch")

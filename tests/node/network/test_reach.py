@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from node.catalog.audience import Audience
+from tests.networking.mesh import until
 from tests.networking.mocks import Proxy, listen
 
 
@@ -28,7 +29,7 @@ def certificate_for(name, path):
 
 @pytest.mark.parametrize("strip", [False, True])
 async def test_a_member_works_over_https_behind_a_proxy_with_a_path_prefix(
-    mesh, tmp_path, monkeypatch, strip
+    mesh, tmp_path, monkeypatch, caplog, strip
 ):
     certificate, server = (
         certificate_for("alder.test", tmp_path / "tls.pem"),
@@ -56,9 +57,12 @@ async def test_a_member_works_over_https_behind_a_proxy_with_a_path_prefix(
     )
     assert reply.status == 200, reply.body
 
+    await birch.run("peers", "mirror", "alder")
+    await until(lambda: len(list(birch.home.derived.glob("mirrors/**/confirmed"))) == 2)
     await alder.stop()
     await birch.sees(alder, "down")
     assert (await birch.standings())["alder"]["fault"] == "it answers with status 502"
+    assert caplog.text.count("WARNING") == 1
 
 
 async def test_nodes_work_over_ipv6(mesh):

@@ -173,6 +173,15 @@ async def test_a_redirect_to_a_forbidden_address_is_refused(mesh, alder, member)
     assert "may not connect" in (await alder.run("peers", "add", seed.url)).stderr
 
 
+async def test_a_redirect_is_followed_only_so_far(mesh, alder):
+    async def circling(request):
+        return web.Response(status=302, headers={"Location": request.path})
+
+    seed = await MockPeer(mesh, "seed").start()
+    seed.routes["card"] = circling
+    assert "redirects more than 3 times" in (await alder.run("peers", "add", seed.url)).stderr
+
+
 async def endless(request):
     response = web.StreamResponse()
     await response.prepare(request)

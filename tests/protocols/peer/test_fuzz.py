@@ -3,6 +3,7 @@
 import contextlib
 import json
 import zlib
+from itertools import pairwise
 
 import msgspec
 import pytest
@@ -28,7 +29,7 @@ KEYS = [NodeKey(Ed25519PrivateKey.from_private_bytes(bytes([n]) * 32)) for n in 
 
 def chain(length):
     membership = Membership(KEYS[0].id)
-    for inviter, member in zip(KEYS[:length], KEYS[1:], strict=False):
+    for inviter, member in pairwise(KEYS[: length + 1]):
         membership = membership.extended(inviter, member.id, acceptance(member, KEYS[0].id, inviter.id), None)
     return membership
 
