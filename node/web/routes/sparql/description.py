@@ -15,7 +15,9 @@ _DESCRIPTION = """
     sd:supportedLanguage sd:SPARQL11Query ;
     sd:resultFormat formats:SPARQL_Results_JSON, formats:SPARQL_Results_XML, formats:SPARQL_Results_CSV,
         formats:SPARQL_Results_TSV, formats:Turtle, formats:N-Triples, formats:RDF_XML, formats:JSON-LD ;
-    sd:defaultDataset [ a sd:Dataset ; sd:defaultGraph [ a sd:Graph ] ] .
+    sd:defaultDataset _:dataset .
+_:dataset a sd:Dataset ; sd:defaultGraph _:union .
+_:union a sd:Graph .
 """
 
 
