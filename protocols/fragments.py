@@ -13,13 +13,14 @@ from protocols.sparql.outline import Pattern
 VERSION = 1
 PATH = "/peer/fragments"
 GENERATION_HEADER = "Edumesh-Generation"
-TALLY_COUNT = f"<{EM}tallyCount>"
+TALLY_TERMS = f"<{EM}tally"  # how they begin
+TALLY_COUNT = f"{TALLY_TERMS}Count>"
 _VARIABLE = re.compile(r"^\?[\w\x80-\U0010ffff]+\Z")
 _Variable = Annotated[str, Meta(pattern=_VARIABLE.pattern)]
 
 
 def tally_key(number: int) -> str:
-    return f"<{EM}tallyKey{number}>"
+    return f"{TALLY_TERMS}Key{number}>"
 
 
 class Tally(Struct, frozen=True):
@@ -34,10 +35,10 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
 
     patterns: Annotated[tuple[Pattern, ...], Meta(min_length=1)]
     filters: tuple[str, ...] = ()
-    # `variable` takes only the given values, or only the subjects that an earlier fragment found.
+    # `variable` takes only the given values, or only the subjects that earlier fragments found.
     variable: _Variable | None = None
     values: tuple[str, ...] = ()
-    subjects_of: Annotated[int, Meta(ge=0)] | None = None
+    subjects_of: tuple[Annotated[int, Meta(ge=0)], ...] = ()
     order: tuple[str, ...] = ()
     limit: Annotated[int, Meta(ge=0)] | None = None
     tally: Tally | None = None
@@ -73,6 +74,6 @@ def read_request(body: bytes) -> FragmentRequest:
             raise ProtocolError(f"fragment {number} has an empty term")
         if fragment.tally and not _VARIABLE.match(fragment.subject):
             raise ProtocolError(f"fragment {number} counts subjects that are no variable")
-        if fragment.subjects_of is not None and fragment.subjects_of >= number:
+        if any(place >= number for place in fragment.subjects_of):
             raise ProtocolError(f"fragment {number} builds on one that does not come before it")
     return request

@@ -30,17 +30,17 @@ class Domain:
     probes: tuple[str, ...] = ()  # queries for more values, on what has been gathered
     round: int = 0  # the first in which the values are known
     only_nodes: bool = False  # each value is the subject or object of a gathered triple
-    subjects_of: "Step | None" = None
+    subjects_of: tuple["Step", ...] = ()  # of one round; each value is a subject that one of them finds
 
 
 @dataclass(eq=False)
 class Step:
-    """A fragment, less the values of its variable. They come from `domain`, or from `leader` at each peer."""
+    """A fragment, less the values of its variable. They come from `domain`, or at a peer from `leaders`."""
 
     fragment: Fragment
     round: int = 0
     domain: Domain | None = None
-    leader: "Step | None" = None
+    leaders: tuple["Step", ...] = ()
 
 
 @dataclass

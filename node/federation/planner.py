@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from msgspec.structs import replace as changed
 
-from node.federation.ownership import is_owned
+from node.federation.ownership import LABEL, is_owned
 from node.federation.plan import ANY_TRIPLE, Domain, Plan, Rewrite, Step
 from node.federation.stars import Star, filters_within, stars_of, variables_of
 from node.federation.tallies import Tallied, tallied
@@ -56,11 +56,9 @@ class _Planner:
         self._query, self._with_endpoints, self._rounds = query, with_endpoints, rounds
         self._steps: list[Step] = []
         self._rewrites: set[Rewrite] = set()
-        self._tie_breakers: dict[int, list[str]] = {}
+        self._edits: dict[tuple[int, int], str] = {}  # to the query's text, between two offsets
         self._correlated = 0
-        self._tallied: Tallied | None = None
-        if not with_endpoints:
-            self._tallied = tallied(query, stars_of(query.select.where, with_endpoints))
+        self._tallied: tuple[Select, Tallied] | None = None  # one at most, or their counts would mix
 
     def plan(self, question: Question) -> Plan:
         query = self._query
@@ -69,14 +67,17 @@ class _Planner:
             self._group([Pattern(term, f"{query.hidden}p", f"{query.hidden}o")], domains)
         if not question.qel:
             text = query.text
-            for offset, keys in sorted(self._tie_breakers.items(), reverse=True):
-                text = f"{text[:offset]} {' '.join(keys)} {text[offset:]}"
-            question = question._replace(text=self._tallied.text if self._tallied else text)
+            for (start, end), edit in sorted(self._edits.items(), reverse=True):
+                text = f"{text[:start]} {edit} {text[end:]}"
+            question = question._replace(text=text)
         patterns = dict.fromkeys(pattern for step in self._steps for pattern in step.fragment.patterns)
         # A description goes on through blank nodes.
         return Plan(question, self._steps, [ANY_TRIPLE] if query.described else [*patterns], self._rewrites)
 
     def _select(self, select: Select) -> Domains:
+        may_tally = not (self._with_endpoints or self._correlated or self._tallied)
+        if may_tally and (counts := tallied(self._query, select)):
+            self._tallied, self._edits[select.span] = (select, counts), counts.text
         given = _constants(select.values) if select.values and not select.grouped else {}
         domains = self._group(select.where, given, select)
         for expression in select.expressions:
@@ -150,7 +151,7 @@ class _Planner:
             domain = known[variable]
             if domain.reach is Reach.ALL and is_owned(star):
                 return False
-            if not domain.probes or self._leader(star, variable, domain):
+            if not domain.probes or self._leaders(star, variable, domain):
                 return domain.reach <= own
             if domain.reach is Reach.ALL and not is_variable(star[0].predicate):
                 return False
@@ -159,9 +160,9 @@ class _Planner:
         useful = sorted(filter(helps, variables_of(star) & known.keys()))
         return min(useful, key=lambda variable: (known[variable].reach, variable != subject), default=None)
 
-    def _leader(self, star: Star, variable: str, domain: Domain) -> Step | None:
+    def _leaders(self, star: Star, variable: str, domain: Domain) -> tuple[Step, ...]:
         """All that is said of a node's own subjects is at that node, so it can join on them by itself."""
-        return domain.subjects_of if variable == star[0].subject and not self._with_endpoints else None
+        return domain.subjects_of if variable == star[0].subject and not self._with_endpoints else ()
 
     def _reach(self, star: Star, group: Group, known: Domains) -> Reach:
         variable = self._binding(star, group, known)
@@ -182,24 +183,19 @@ class _Planner:
         step = Step(Fragment(star, filters, variable))
         self._steps.append(step)
         self._rewrites.update([Rewrite.STAR] * (len(star) > 1), [Rewrite.FILTER] * len(filters))
-        if variable and (leader := self._leader(star, variable, known[variable])):
-            step.leader, step.round = leader, leader.round
+        if variable and (leaders := self._leaders(star, variable, known[variable])):
+            step.leaders, step.round = leaders, leaders[0].round
             self._rewrites.add(Rewrite.SAME_SUBJECT)
         elif variable:
             step.domain, step.round = known[variable], known[variable].round
             self._rewrites.add(Rewrite.BINDINGS if step.domain.probes else Rewrite.VALUES)
 
         probed = star
-        if self._tallied and self._tallied.star == star:
-            step.fragment, probed, filters = (
-                changed(step.fragment, tally=self._tallied.tally),
-                self._tallied.rows,
-                (),
-            )
-            self._rewrites.add(Rewrite.TALLY)
+        if self._tallied and self._tallied[0] is select and self._tallied[1].star == star:
+            probed, filters = self._tally(step, self._tallied[1]), ()
         elif select and not self._correlated and (top := top_k(self._query, select, star)):
             step.fragment, width = changed(step.fragment, order=top.order, limit=top.limit), Reach.FEW
-            self._tie_breakers[select.order_end] = top.tie_breakers
+            self._edits[select.order_end, select.order_end] = " ".join(top.tie_breakers)
             self._rewrites.add(Rewrite.TOP_K)
         body = " ".join([*map(str, probed), *(f"FILTER {condition}" for condition in filters)])
         return {
@@ -208,10 +204,19 @@ class _Planner:
                 probes=(f"SELECT DISTINCT {name} {{ {body} }}",),
                 round=step.round + 1,
                 only_nodes=any(name in (pattern.subject, pattern.object) for pattern in star),
-                subjects_of=step if name == star[0].subject and is_owned(star) else None,
+                subjects_of=(step,) if name == star[0].subject and is_owned(star) else (),
             )
             for name in variables_of(star)
         }
+
+    def _tally(self, step: Step, counts: Tallied) -> Star:
+        filters = step.fragment.filters
+        if counts.labels:
+            filters += (f"({counts.star[0].predicate} != {LABEL})",)
+            self._steps.append(Step(Fragment((counts.labels,))))
+        step.fragment = changed(step.fragment, filters=filters, tally=counts.tally)
+        self._rewrites.add(Rewrite.TALLY)
+        return counts.rows
 
     def _path(self, path: sparql.Path, known: Domains) -> None:
         """A path of no steps leads from each node of the graph to itself, so the nodes must be there."""
@@ -249,11 +254,13 @@ def _narrow(known: Domains, more: Domains) -> None:
 def _either(domains: list[Domain]) -> Domain:
     if all(domain is domains[0] for domain in domains):
         return domains[0]
+    leaders = tuple(dict.fromkeys(step for domain in domains for step in domain.subjects_of))
+    led = all(domain.subjects_of for domain in domains) and len({step.round for step in leaders}) == 1
     return replace(
         max(domains, key=lambda domain: domain.reach),
         constants=tuple(dict.fromkeys(term for domain in domains for term in domain.constants)),
         probes=tuple(dict.fromkeys(probe for domain in domains for probe in domain.probes)),
         round=max(domain.round for domain in domains),
         only_nodes=all(domain.only_nodes for domain in domains),
-        subjects_of=None,
+        subjects_of=leaders if led else (),
     )

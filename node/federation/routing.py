@@ -42,10 +42,11 @@ class Round:
                 continue
             if step in self._subjects:
                 values = [value for owner in speaks_for for value in self._subjects[step].get(owner, ())]
-            if values == [] or (step.leader and step.leader not in places):
+            leaders = tuple(places[leader] for leader in step.leaders if leader in places)
+            if values == [] or (step.leaders and not leaders):
                 continue
-            if step.leader:
-                fragment = replace(fragment, subjects_of=places[step.leader])
+            if leaders:
+                fragment = replace(fragment, subjects_of=leaders)
             elif values and (size := sum(len(value.encode()) for value in values)) <= room:
                 fragment, room = replace(fragment, values=tuple(values)), room - size
             elif fragment.variable:

@@ -1,83 +1,133 @@
-"""When each peer can count its own solutions, so that the query only has to add the counts up."""
+"""When each peer can count its own solutions, so that the query only has to add the counts up.
 
+That serves DISTINCT too, which needs each combination of values once.
+"""
+
+from itertools import dropwhile
 from typing import NamedTuple
 
-from node.federation.ownership import is_owned
-from node.federation.stars import Star, conditions_of, filters_within, variables_of
+from node.federation.ownership import LABEL, is_owned
+from node.federation.stars import Star, conditions_of, filters_within, stars_of, variables_of
 from node.query.selectivity import reach
-from protocols.fragments import TALLY_COUNT, Tally, tally_key
-from protocols.sparql.outline import AGGREGATES, Expression, Filter, Pattern, Query, Select, is_variable
+from protocols.fragments import TALLY_COUNT, TALLY_TERMS, Tally, tally_key
+from protocols.sparql.outline import (
+    AGGREGATES,
+    Expression,
+    Filter,
+    Optional,
+    Pattern,
+    Query,
+    Select,
+    Values,
+    is_variable,
+    matchers,
+)
+from protocols.sparql.scanner import variables_in
 
 
 class Tallied(NamedTuple):
     star: Star
     tally: Tally
     rows: Star  # the patterns that match the peers' counts, in the star's stead
-    text: str
+    text: str  # in the SELECT's stead
+    labels: Pattern | None  # peers repeat each other's labels, so those are fetched and counted once
 
 
 class _Sums(NamedTuple):
     clauses: Expression
-    distinct: set[str | None]  # what each count is a count of: None for solutions, or a variable's values
+    of_solutions: bool
+    of_subjects: bool
 
 
-def tallied(query: Query, stars: list[Star]) -> Tallied | None:
-    select, group = query.select, query.select.where
-    patterns = tuple(pattern for star in stars for pattern in star)
-    if query.form != "SELECT" or query.has_dataset or select.values or not select.columns:
+def tallied(query: Query, select: Select) -> Tallied | None:
+    if not _has_plain_shape(select) or query.has_dataset or query.described:
         return None
-    if not all(isinstance(element, Pattern | Filter) for element in group):
-        return None
-    if not all(expression.portable for expression in (*select.expressions, *conditions_of(group))):
-        return None
+    stars = sorted(stars_of(select.where, False), key=lambda star: min(map(reach, star)), reverse=True)
+    return next(filter(None, (_tallied(query, select, star) for star in stars)), None)
+
+
+def _has_plain_shape(select: Select) -> bool:
+    group = select.where
+    tail = dropwhile(lambda element: not isinstance(element, Optional), group)
+    return (
+        bool(select.columns and (select.distinct or select.grouped) and not select.values)
+        and all(isinstance(element, Pattern | Filter | Values | Optional) for element in group)
+        and not any(isinstance(element, Pattern) for element in tail)
+        and all(expression.portable for expression in (*select.expressions, *conditions_of(group)))
+    )
+
+
+def _tallied(query: Query, select: Select, star: Star) -> Tallied | None:
+    group, subject = select.where, star[0].subject
     row, count = f"{query.hidden}row", f"{query.hidden}count"
-    if not (sums := _as_sums(select, variables_of(patterns), count)):
+    others = tuple(part for part in group if isinstance(part, Pattern) and part not in star)
+    sums = _as_sums(select, subject, variables_of(star + others), count)
+    if not sums or not is_variable(subject) or _would_see_counts(query, select, star):
         return None
-    for star in sorted(filter(is_owned, stars), key=lambda star: min(map(reach, star)), reverse=True):
-        subject, others = star[0].subject, tuple(pattern for pattern in patterns if pattern not in star)
-        tests = [test for test in conditions_of(group) if test not in filters_within(star, group)]
-        outside = sums.clauses.variables.union(variables_of(others), *(test.variables for test in tests))
-        if not is_variable(subject) or subject in outside or any(is_variable(p.predicate) for p in others):
-            continue
-        keys = sorted(variables_of(star) & outside)
-        # Counts of subjects add up only if each group has at most one row from each peer.
-        one_row_each = variables_of(others).union(keys) <= set(map(str, select.group_by))
-        if sums.distinct != {None} and not (sums.distinct == {subject} and one_row_each):
-            continue
-        rows = (
-            *(Pattern(row, tally_key(n), key) for n, key in enumerate(keys)),
-            Pattern(row, TALLY_COUNT, count),
-        )
-        where = " ".join([*map(str, rows + others), *(f"FILTER {test}" for test in tests)])
-        text = " ".join(f"{{ {where} }}" if token == "WHERE" else token for token in sums.clauses.tokens)
-        return Tallied(star, Tally(tuple(keys), subjects=None not in sums.distinct), rows, text)
-    return None
+    kept = " ".join(part.text for part in group if isinstance(part, Values | Optional))
+    within = filters_within(star, group)
+    tests = [test for test in conditions_of(group) if test not in within]
+    joined = variables_of(others) | variables_in(kept)
+    outside = sums.clauses.variables.union(joined, *(test.variables for test in tests))
+    if subject in outside or "SELECT" in kept.upper():  # a subquery's text may get edits of its own
+        return None
+    keys = sorted(variables_of(star) & outside)
+    # Counts of subjects add up only if each group has at most one row from each peer.
+    one_row_each = joined.union(keys) <= set(map(str, select.group_by)) and not kept
+    if sums.of_subjects and (sums.of_solutions or not one_row_each or not is_owned(star)):
+        return None
+    rows = (Pattern(row, TALLY_COUNT, count), *(Pattern(row, tally_key(n), k) for n, k in enumerate(keys)))
+    where, labels = " ".join(map(str, rows + others)), None
+    if sums.of_solutions and not is_owned(star):
+        verb = star[0].predicate
+        if others or kept or select is not query.select or star[0].count(verb) > 1 or verb == LABEL:
+            return None
+        labels = star[0]._replace(predicate=LABEL)
+        each_once = f"{labels} BIND({LABEL} AS {verb}) BIND(1 AS {count}) {_filters(within)}"
+        where = f"{{ {where} }} UNION {{ {each_once} }}"
+    where = f"{{ {where} {kept} {_filters(tests)} }}"
+    text = " ".join(where if token == "WHERE" else token for token in sums.clauses.tokens)
+    return Tallied(star, Tally(tuple(keys), subjects=sums.of_subjects), rows, text, labels)
 
 
-def _as_sums(select: Select, bound: set[str], count: str) -> _Sums | None:
-    """The query around its pattern, with a SUM for each COUNT. None unless all its aggregates are counts."""
+def _filters(tests: list[Expression]) -> str:
+    return " ".join(f"FILTER {test}" for test in tests)
+
+
+def _would_see_counts(query: Query, select: Select, star: Star) -> bool:
+    """The counts lie among the gathered triples, where no other part of the query may find them."""
+    replaced = {id(part) for part in select.where if part in star}
+    for matcher in matchers([query.select]):
+        if id(matcher) in replaced:
+            continue
+        if isinstance(matcher, Pattern):
+            verbs = [matcher.predicate]
+        else:
+            verbs = (not matcher.may_be_empty and matcher.predicates) or ["?any"]
+        if any(is_variable(verb) or verb.startswith(TALLY_TERMS) for verb in verbs):
+            return True
+    return False
+
+
+def _as_sums(select: Select, subject: str, bound: set[str], count: str) -> _Sums | None:
+    """The query around its pattern, with a SUM for each COUNT. None if repeats matter to anything else."""
     tokens = ["SELECT DISTINCT" if select.distinct else "SELECT"]
     tokens += [*(token for column in select.columns for token in column.tokens), "WHERE"]
-    for keyword, clause in (
-        ("GROUP BY", select.group_by),
-        ("HAVING", select.having),
-        ("ORDER BY", select.order),
-    ):
-        tokens += (
-            [keyword, *(token for expression in clause for token in expression.tokens)] if clause else []
-        )
+    clauses = {"GROUP BY": select.group_by, "HAVING": select.having, "ORDER BY": select.order}
+    for keyword, clause in clauses.items():
+        tokens += [keyword] * bool(clause) + [token for expression in clause for token in expression.tokens]
     tokens += [f"OFFSET {select.offset}", "" if select.limit is None else f"LIMIT {select.limit}"]
-    distinct: set[str | None] = set()
+    of_solutions = of_subjects = False
     for place, token in reversed(list(enumerate(tokens))):
-        if token not in AGGREGATES:
-            continue
-        match tokens[place : place + 5]:
+        match tokens[place : place + 5] if token in AGGREGATES else None:
             case ["COUNT", "(", counted, ")", *_] if counted == "*" or counted in bound:
-                distinct.add(None)
-                tokens[place : place + 4] = ["SUM", "(", count, ")"]
-            case ["COUNT", "(", "DISTINCT", counted, ")"]:
-                distinct.add(counted)
-                tokens[place : place + 5] = ["SUM", "(", count, ")"]
+                of_solutions, tokens[place : place + 4] = True, ["SUM", "(", count, ")"]
+            case ["COUNT", "(", "DISTINCT", counted, ")"] if counted == subject:
+                of_subjects, tokens[place : place + 5] = True, ["SUM", "(", count, ")"]
+            case [_, "(", "DISTINCT", "*", _]:
+                return None
+            case None | ["MIN" | "MAX" | "SAMPLE", *_] | [_, "(", "DISTINCT", *_]:
+                pass
             case _:
                 return None
-    return _Sums(Expression(list(filter(None, tokens))), distinct) if distinct else None
+    return _Sums(Expression(list(filter(None, tokens))), of_solutions, of_subjects)

@@ -73,6 +73,7 @@ class Bind:
 @dataclass
 class Values:
     columns: dict[str, list[str]]  # those that have no UNDEF
+    text: str
 
 
 @dataclass
@@ -85,6 +86,7 @@ class Union:
 @dataclass
 class Optional:
     group: "Group"
+    text: str
 
 
 @dataclass
@@ -111,6 +113,7 @@ class Select:
     limit: int | None = None
     offset: int = 0
     values: Values | None = None
+    span: tuple[int, int] = (0, 0)  # its offsets in the text
 
     @property
     def expressions(self) -> list[Expression]:

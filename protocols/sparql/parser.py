@@ -49,6 +49,7 @@ class _Parser:
         self._prologue()
         if scanner.token in _UPDATES:
             scanner.refuse(NO_UPDATES)
+        start = scanner.start
         form = scanner.accept(*_FORMS) or scanner.fail("SELECT, ASK, CONSTRUCT or DESCRIBE")
         select = self._projection() if form == "SELECT" else Select()
         described = []
@@ -63,6 +64,7 @@ class _Parser:
         if scanner.accept("WHERE") or scanner.token == "{" or form != "DESCRIBE":
             select.where = self._group()
         self._modifiers(select)
+        select.span = (start, scanner.previous_end)
         if scanner.token:
             scanner.fail("the end of the query")
         if described == ["*"]:
@@ -118,11 +120,13 @@ class _Parser:
         scanner = self.scanner
         scanner.expect("{")
         group: Group = []
+        start = scanner.start
         if scanner.accept("SELECT"):
             select = self._projection()
             scanner.accept("WHERE")
             select.where = self._group()
             self._modifiers(select)
+            select.span = (start, scanner.previous_end)
             scanner.expect("}")
             return [select]
         while not scanner.accept("}"):
@@ -133,14 +137,14 @@ class _Parser:
         return group
 
     def _element(self, group: Group) -> None:
-        scanner = self.scanner
+        scanner, start = self.scanner, self.scanner.start
         if scanner.token == "{":
             branches = [self._group()]
             while scanner.accept("UNION"):
                 branches.append(self._group())
             group.append(Union(branches))
         elif scanner.accept("OPTIONAL"):
-            group.append(Optional(self._group()))
+            group.append(Optional(self._group(), scanner.text[start : scanner.previous_end]))
         elif scanner.accept("MINUS"):
             group.append(Minus(self._group()))
         elif scanner.accept("GRAPH"):
@@ -158,7 +162,7 @@ class _Parser:
                 scanner.fail("`.`, `;` or `}`")
 
     def _values(self) -> Values:
-        scanner = self.scanner
+        scanner, start = self.scanner, self.scanner.start
         bracketed = scanner.accept("(")
         variables = [] if bracketed else [scanner.variable()]
         while bracketed and not scanner.accept(")"):
@@ -172,7 +176,8 @@ class _Parser:
                 columns[variable].append(scanner.accept("UNDEF") or scanner.term())
             if bracketed:
                 scanner.expect(")")
-        return Values({variable: terms for variable, terms in columns.items() if "UNDEF" not in terms})
+        whole = {variable: terms for variable, terms in columns.items() if "UNDEF" not in terms}
+        return Values(whole, f"VALUES {scanner.text[start : scanner.previous_end]}")
 
     def _expressions(self) -> list[Expression]:
         scanner = self.scanner

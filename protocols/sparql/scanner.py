@@ -1,6 +1,7 @@
 """SPARQL's tokens, read one at a time, since `<` opens an IRI in one place and compares in another."""
 
 import re
+from itertools import count
 from typing import NoReturn
 
 from pyoxigraph import RdfFormat, parse
@@ -32,7 +33,18 @@ _TOKEN = re.compile(
     |(?P<mark>&&|\|\||\^\^|[<>!]=|.)""",
     re.VERBOSE | re.DOTALL,
 )
+_NAME_OF_VARIABLE = re.compile(rf"[?$]([{_IN_VARIABLE}]+)")
 _ABSOLUTE = re.compile(r"<[A-Za-z][-+.A-Za-z0-9]*:[^\\]*")
+
+
+def variables_in(text: str) -> set[str]:
+    """At least those of the text: a string or an IRI may add some."""
+    return {f"?{name}" for name in _NAME_OF_VARIABLE.findall(text)}
+
+
+def unused_variable(text: str) -> str:
+    """No variable of the text even begins with it."""
+    return "?" + next(stem for number in count() if (stem := f"h{number}_") not in text)
 
 
 class SparqlSyntaxError(ProtocolError):

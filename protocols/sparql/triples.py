@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from protocols.namespaces import RDF
 from protocols.sparql.outline import Group, Path, Pattern, Union
-from protocols.sparql.scanner import Scanner
+from protocols.sparql.scanner import Scanner, unused_variable
 
 
 class _Route(NamedTuple):
@@ -21,8 +21,7 @@ class TripleReader:
         self._scanner = scanner
         self._numbers = count()
         self._blanks: dict[str, str] = {}
-        stems = (f"h{number}_" for number in count())
-        self.hidden = "?" + next(stem for stem in stems if stem not in scanner.text)
+        self.hidden = unused_variable(scanner.text)
 
     def read(self, group: Group) -> None:
         """Adds the triples of one subject."""

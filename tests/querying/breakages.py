@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from node.federation import planner, routing, stars, tallies, top_k
 from node.query import fragments
+from protocols.fragments import Tally
 from protocols.peer.summary import Summary
 from protocols.sparql.outline import Filter
 
@@ -24,6 +25,10 @@ def _upside_down(found, *arguments):
     return found and found._replace(rows=found.rows[::-1])
 
 
+def _solutions_for_subjects(found, *arguments):
+    return found and found._replace(tally=Tally(found.tally.keys))
+
+
 def _forgetful(held, summary, verb, value):
     return held and "Logic" not in str(value)
 
@@ -39,7 +44,9 @@ BREAKAGES = {
     "top k, one short": (planner, "top_k", lambda top, *_: top and top._replace(limit=top.limit - 1)),
     "top k under any filter": (top_k, "conditions_of", lambda *_: []),
     "a ranking upside down": (fragments, "ranking", _upside_down),
-    "solutions tallied for subjects": (tallies, "_as_sums", lambda s, *_: s and s._replace(distinct={None})),
+    "solutions tallied for subjects": (planner, "tallied", _solutions_for_subjects),
+    "labels counted at each node": (tallies, "is_owned", lambda *_: True),
+    "counts in sight of other patterns": (tallies, "_would_see_counts", lambda *_: False),
     "a summary that forgets": (Summary, "may_hold", _forgetful),
 }
 

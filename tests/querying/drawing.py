@@ -1,5 +1,6 @@
 """Draws small catalogs, and queries about them, from a seeded generator."""
 
+from itertools import count
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -44,9 +45,9 @@ _PATHS = [
 ]
 
 
-def draw_entries(random, bases, count):
+def draw_entries(random, bases, size):
     """For each base, its entries. Some cite another node's, and some have two titles or none of a field."""
-    homes = [random.choice(bases) for _ in range(count)]
+    homes = [random.choice(bases) for _ in range(size)]
     iris = [f"{base}/resources/r{number}" for number, base in enumerate(homes)]
     entries = {base: [] for base in bases}
     for number, base in enumerate(homes):
@@ -65,7 +66,7 @@ def draw_entries(random, bases, count):
         kind = random.choice(["exam", "lecture", "syllabus"])
         drawn = entry(random.choice(_TITLES), kind, values=values, id=f"r{number}")
         # Vocabularies of different dates label a topic differently.
-        labelled = (replace(topic(name), label=name + "s" * bases.index(base)) for name in topics)
+        labelled = (replace(topic(name), label=name + "s" * (base == bases[1])) for name in topics)
         entries[base].append(replace(drawn, assertions=(*drawn.assertions, *labelled)))
     return entries, iris
 
@@ -130,6 +131,7 @@ class QueryDrawer:
 
     def __init__(self, random, iris, slices_within=True):
         self.random, self.iris, self.slices_within = random, iris, slices_within
+        self.numbers = count()
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -207,6 +209,11 @@ class QueryDrawer:
             return f"OPTIONAL {self.group(seen, depth)}"
         if kind == "union":
             return " UNION ".join(self.group(seen, depth) for _ in range(self.random.choice([1, 2, 2])))
+        if kind == "select" and self.chance(0.3):
+            inner = []
+            where, key = self.triples(inner, False), self.random.choice(inner or ["?t1"])
+            seen += [key] * (key not in seen)
+            return f"{{ SELECT {key} (COUNT(*) AS ?m{next(self.numbers)}) {{ {where} }} GROUP BY {key} }}"
         if kind == "select":
             inner = []
             where = self.group(inner, depth) if self.chance(0.4) else f"{{ {self.triples(inner, False)} }}"
@@ -249,17 +256,36 @@ class QueryDrawer:
         ]
         return f"{{ ?r1 dcterms:subject ?t1 ; dcterms:title ?x1 {self.random.choice(rest)} }}"
 
+    def survey(self, seen):
+        """Every triple, alone or beside a count."""
+        seen += ["?r1", "?p1", "?t1"]
+        counts = "{ SELECT ?t1 (COUNT(*) AS ?m) { ?r2 dcterms:subject ?t1 } GROUP BY ?t1 }"
+        if self.chance(0.4):
+            return f"{{ {{ ?r1 ?p1 ?t1 FILTER(isLiteral(?t1)) }} UNION {counts} }}"
+        return f"{{ ?r1 ?p1 ?t1 {self.element('filter', seen, 0) * self.chance(0.3)} }}"
+
+    def census(self):
+        """Counts of records, each of which has several solutions."""
+        key = self.random.choice(["", "?k1", "?x1"])
+        counted = self.random.choice(["DISTINCT ?r1", "DISTINCT ?r1", "?r1", "DISTINCT ?t1"])
+        where = "{ ?r1 dcterms:subject ?t1 ; dcterms:type ?k1 ; dcterms:title ?x1 }"
+        return Drawn(f"SELECT {key} (COUNT({counted}) AS ?n) {where} {key and 'GROUP BY'} {key}")
+
     def query(self):
-        seen, form = [], self.random.choice(["any"] * 4 + ["top"] * 3 + ["count"] * 2 + ["graph"])
+        if self.chance(0.03):
+            return self.census()
+        seen, form = [], self.random.choice(["any"] * 4 + ["top"] * 3 + ["count"] * 4 + ["graph"])
         if self.chance(0.15):
             where = self.join(seen)
+        elif form == "count" and self.chance(0.2):
+            where = self.survey(seen)
         elif form in ("top", "count") and self.chance(0.3):
             where = self.listing(seen)
         elif form in ("top", "count") and self.chance(0.8):
             extras = (
                 ["filter", "optional", "optional", "minus"]
                 if form == "top"
-                else ["filter", "triples", "triples"]
+                else ["filter", "triples", "triples", "values", "optional"]
             )
             parts = [self.triples(seen, paths=False)]
             parts += [
@@ -271,12 +297,14 @@ class QueryDrawer:
         seen = list(dict.fromkeys(seen)) or ["?r1"]
         some = self.random.sample(seen, self.random.randint(1, min(len(seen), 2)))
         if form == "count":
-            keys = " ".join(some[self.random.randint(0, 1) :])
-            counted = self.random.choice(["*", "*", seen[0], seen[-1], *[f"DISTINCT {seen[0]}"] * 2])
-            having = f"HAVING (COUNT({counted}) > 1)" * self.chance(0.2)
-            return Drawn(
-                f"SELECT {keys} (COUNT({counted}) AS ?n) {where} {keys and 'GROUP BY'} {keys} {having}"
+            keys = " ".join(
+                key for key in some[self.random.randint(0, 1) :] if key != seen[0] or self.chance(0.2)
             )
+            counted = ["*", "*", "*", seen[-1], *(f"DISTINCT {seen[place]}" for place in (0, 0, 0, -1))]
+            lengths = (f"{name}(STRLEN(STR({seen[-1]})))" for name in ("MIN", "SUM"))
+            total = self.random.choice([*(f"COUNT({one})" for one in counted), *lengths])
+            having = f"HAVING ({total} > 1)" * self.chance(0.2)
+            return Drawn(f"SELECT {keys} ({total} AS ?n) {where} {keys and 'GROUP BY'} {keys} {having}")
         if form == "graph":
             heads = ["ASK", f"DESCRIBE {some[0]}", "DESCRIBE *", f"CONSTRUCT {{ {seen[0]} em:p {seen[-1]} }}"]
             return Drawn(f"{self.random.choice(heads)} {where}")
