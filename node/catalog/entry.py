@@ -93,6 +93,9 @@ class Policy(Struct, frozen=True, omit_defaults=True):
     spellings: dict[Field, dict[str, str]] = {}  # merged spellings, each to the one kept
     erasures: tuple[Erasure, ...] = ()
 
+    def spelling(self, field: Field, value: str) -> str:
+        return self.spellings[field].get(value, value) if field in self.spellings else value
+
 
 class Identity(Struct, frozen=True):
     epoch: str  # changes when the log starts over, so that followers do too

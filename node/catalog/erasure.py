@@ -10,6 +10,8 @@ from node.catalog.entry import Entry, Erasure, Policy
 from node.catalog.finding import place_of
 from node.catalog.names import mentions
 from node.catalog.reading import Reading
+from node.catalog.review.history import changes_naming, erase_from_history
+from node.catalog.tokens import curators
 from node.catalog.writing import Writing
 
 
@@ -32,7 +34,11 @@ def traces(catalog: Reading, erasure: Erasure) -> Iterator[Trace]:
     for one in annotations_naming(catalog, [erasure]):
         yield Trace(f"the annotation {one.annotation.id}", [f"on {one.annotation.target}"])
     if _without_name(catalog.policy, erasure) != catalog.policy:
-        yield Trace("the node", ["merged spellings"])
+        yield Trace("the node", ["merged spellings or banned topics"])
+    if numbers := changes_naming(catalog, erasure):
+        yield Trace("the curators' history", [f"change {number}" for number in numbers])
+    if any(_holds(curator.name, erasure) for curator in curators(catalog)):
+        yield Trace("the node", ["the name of a token (kept: revoke it)"])
 
 
 def _parts(catalog: Reading, entry: Entry, erasure: Erasure) -> Iterator[str]:
@@ -55,6 +61,7 @@ def erase(catalog: Writing, erasure: Erasure) -> None:
     for entry in filter(None, map(catalog.entry, entry_ids)):
         catalog.put(entry, catalog.text(entry.id))
     erase_names(catalog, [erasure])
+    erase_from_history(catalog, erasure)
 
 
 def _without_name(policy: Policy, erasure: Erasure) -> Policy:
@@ -64,4 +71,5 @@ def _without_name(policy: Policy, erasure: Erasure) -> Policy:
         }
         for field, merged in policy.spellings.items()
     }
-    return replace(policy, spellings=spellings)
+    banned = frozenset(topic for topic in policy.banned_topics if not _holds(topic, erasure))
+    return replace(policy, spellings=spellings, banned_topics=banned)

@@ -50,7 +50,5 @@ _FIELDS = tuple(Field)
 
 
 def _kept(assertion: Assertion, policy: Policy) -> Assertion:
-    spellings = policy.spellings.get(assertion.field)
-    if spellings and assertion.value in spellings:
-        return replace(assertion, value=spellings[assertion.value])
-    return assertion
+    kept = policy.spelling(assertion.field, assertion.value)
+    return assertion if kept == assertion.value else replace(assertion, value=kept)

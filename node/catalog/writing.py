@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from datetime import UTC, date, datetime
 
 from msgspec.structs import replace
@@ -11,6 +11,8 @@ from node.catalog import names, sharing
 from node.catalog.audience import Audience
 from node.catalog.entry import Entry, Identity, Policy, Publication, Source
 from node.catalog.reading import Reading, log_key
+from node.catalog.review.history import forget_record
+from node.catalog.review.queue import requeue
 from node.catalog.tables import encode
 from protocols.record import Field, Record
 
@@ -25,6 +27,7 @@ class Writing(Reading):
         """
         if entry.withdrawn:
             entry, text = _tombstone(entry), ""
+            forget_record(self, entry.id)
         if self.policy.erasures:
             entry = names.without_names(entry, self.policy.erasures)
             text = text and names.blot(text, self.policy.erasures)
@@ -56,11 +59,12 @@ class Writing(Reading):
             self._known_sources.pop(source.id, None)
             self._republish(self.entries(source.id))
 
-    def put_policy(self, policy: Policy) -> None:
+    def put_policy(self, policy: Policy, concerning: Set[str] | None = None) -> None:
+        """With `concerning`, the change can only show in records that hold one of those values."""
         if policy != self.policy:
             self.table("meta", Policy).put("policy", policy)
             self.policy = policy
-            self._republish(self.entries())
+            self._republish(self.entries() if concerning is None else self._holding(concerning))
             self.advance()
 
     def put_identity(self, identity: Identity) -> None:
@@ -76,12 +80,19 @@ class Writing(Reading):
         for entry in list(embargoes_due(self, today)):
             self.put(replace(entry, embargo=None))
 
+    def _holding(self, values: Set[str]) -> Iterable[Entry]:
+        for entry in self.entries():
+            held = (*entry.assertions, *entry.inferred, *self.source_of(entry).defaults)
+            if not values.isdisjoint([one.value for one in held] + [one.value for one in entry.decisions]):
+                yield entry
+
     def _republish(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             self._publish(entry)
 
     def _publish(self, entry: Entry) -> None:
         source, assertions = self.source_of(entry), self.settled(entry)
+        requeue(self, entry, assertions)
         text = self.table("texts", bytes).get(entry.id) or b""
         for viewer in Audience:
             # Without the base, so that a node on a new port has no changed records.
