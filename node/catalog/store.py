@@ -1,7 +1,9 @@
 """Opens the catalog's LMDB environment, once a process, and hands out transactions."""
 
+import errno
 import fcntl
 import os
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -188,5 +190,7 @@ class Catalog:
                 f"{self._folder}: the catalog is damaged ({error}); restore a backup"
             ) from error
         except lmdb.Error as error:
-            cause = str(error).rpartition(": ")[2]
+            # LMDB calls a write that was cut short an input/output error.
+            full = not shutil.disk_usage(self._folder.parent).free
+            cause = os.strerror(errno.ENOSPC) if full else str(error).rpartition(": ")[2]
             raise CatalogError(f"{self._folder}: cannot use the catalog: {cause}") from error

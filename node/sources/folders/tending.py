@@ -20,6 +20,7 @@ from node.sources.inference import infer_where_due
 from node.sources.report import Failure, Report
 
 RESCAN_SECONDS = 300
+_FIRST_RETRY_SECONDS = 2
 _LULL_SECONDS = 0.5  # both halves of a rename, or of an editor's save, arrive within it
 _LONGEST_WAIT_SECONDS = 3  # for a lull, and for the watch to be set up
 _TICK_SECONDS = 0.1
@@ -42,6 +43,8 @@ class Tending:
         self._woken, self._rescan_woken = asyncio.Event(), asyncio.Event()
         self._reports: list[Report] = []
         self._logged: set[Failure] = set()
+        self._retry: asyncio.TimerHandle | None = None
+        self._retry_seconds = _FIRST_RETRY_SECONDS
 
     @property
     def pending(self) -> int:
@@ -116,8 +119,10 @@ class Tending:
             if report.changed or report.gone or report.moved or report.failures:
                 await settle_copies(self._home, self._workers, self.source)
             await infer_where_due(self._home, self._workers.pool, self.source.id)
+            self._retry_seconds = _FIRST_RETRY_SECONDS
         except (*EXPECTED, OSError) as error:
             report.fail(self.source.location, str(error))
+            self._rescan_later()
         except Exception:
             log.exception("%s: the scan failed, and will be tried again", self.source.location)
         finally:
@@ -126,6 +131,13 @@ class Tending:
             self._warn(failure)
         if report.eventful:
             log.info("%s: %s", self.source.location, report.summary)
+
+    def _rescan_later(self) -> None:
+        """The cause may pass, as a full disk does."""
+        if self._retry:
+            self._retry.cancel()
+        self._retry = asyncio.get_running_loop().call_later(self._retry_seconds, self.rescan)
+        self._retry_seconds = min(2 * self._retry_seconds, RESCAN_SECONDS)
 
     def _warn(self, failure: Failure) -> None:
         if failure not in self._logged:

@@ -1,0 +1,125 @@
+"""Kills real commands and nodes at random moments, and compares the end with an undisturbed run's."""
+
+import os
+import shutil
+import subprocess
+import time
+from contextlib import suppress
+
+import psutil
+from pyoxigraph import RdfFormat, Store
+
+from node.catalog.audience import Audience
+from node.catalog.checking import faults
+from node.catalog.store import Catalog
+from node.home import Home
+from node.indexes.generation import IndexFolder
+from node.indexes.refresh import refresh
+from node.indexes.triples import triples_beside_records
+from protocols.lom_rdf import record_triples
+from tests import foreign
+from tests.nodes import EDUMESH, EXAMPLES, edumesh, eventually, started
+
+
+def kill(process):
+    """Kills that process alone, and sees its workers end by themselves. False if it had ended already."""
+    if process.poll() is not None:
+        return False
+    workers = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    process.wait()
+    eventually(lambda: not any(map(_runs, workers)), 20)
+    return True
+
+
+def _runs(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def end_state(home):
+    """The values of each record, by its place, once the catalog and the RDF index are found to agree."""
+    generation = refresh(home, Audience.PRIVATE)
+    indexed = Store.read_only(str(IndexFolder(home, Audience.PRIVATE).store(generation)))
+    with Catalog.open(home).read() as catalog:
+        assert list(faults(catalog)) == []
+        view, expected = catalog.view(Audience.PRIVATE), Store()
+        records = list(view.records())
+        triples = [triple for record in records for triple in record_triples(record, view.base)]
+        expected.load(
+            "".join(f"{t} .\n" for t in (*triples, *triples_beside_records(view))), RdfFormat.N_TRIPLES
+        )
+        assert set(indexed) == set(expected)
+        state = sorted(
+            (catalog.entry(record.id).locator, [(a.field, a.value, a.origin) for a in record.assertions])
+            for record in records
+        )
+    Catalog.close_if_open(home)
+    return state
+
+
+class Job:
+    """`trial` kills the job `kills` times on one home, then lets it finish. It returns the kills that hit."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.material = self.prepare()
+        began = time.monotonic()
+        self.finish(undisturbed := Home(folder / "undisturbed"))
+        self.seconds = time.monotonic() - began
+        self.expected = end_state(undisturbed)
+        assert self.expected
+
+    def trial(self, chance, kills):
+        home, hits = Home(self.folder / "disturbed"), 0
+        for _ in range(kills):
+            hits += self.disturb(home, chance.uniform(0.1, 0.9) * self.seconds)
+        self.finish(home)
+        assert end_state(home) == self.expected
+        shutil.rmtree(home.root)
+        return hits
+
+    def disturb(self, home, seconds):
+        command = [*EDUMESH, *map(str, self.arguments(home))]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+            with suppress(subprocess.TimeoutExpired):
+                assert process.wait(seconds) == 0, process.stderr.read()
+            return kill(process)
+
+    def finish(self, home):
+        edumesh(*self.arguments(home))
+
+    def prepare(self):
+        courses = shutil.copytree(EXAMPLES / "institutions", self.folder / "courses")
+        for path in courses.rglob("*"):  # so that no scan waits for them
+            os.utime(path, (time.time() - 3600,) * 2)
+        return courses
+
+
+class Indexing(Job):
+    def arguments(self, home):
+        return "index", self.material, "--home", home.root
+
+
+class Importing(Job):
+    def prepare(self):
+        folder = self.folder / "metadata"
+        folder.mkdir()
+        records = (foreign.dc_record(number, f"Levers and pulleys, part {number}") for number in range(600))
+        (folder / "harvest.xml").write_text(foreign.listing(*records))
+        return folder
+
+    def arguments(self, home):
+        return "import", self.material, "--home", home.root
+
+
+class Serving(Job):
+    def arguments(self, home):
+        return "serve", self.material, "--home", home.root, "--port", 0, "--no-mdns"
+
+    def finish(self, home):
+        with started(home, self.material) as node:
+            count = node.get("/api/status").json()["resources"]
+            assert len(node.select("SELECT * { ?r a lom:LearningObject }")) == count
+            assert node.get("/api/search").json()["total"] == count

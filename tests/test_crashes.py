@@ -1,0 +1,12 @@
+"""A few kills of each job; tests/benchmarks/crashes.py makes hundreds."""
+
+from random import Random
+
+import pytest
+
+from tests.crashing import Importing, Indexing, Serving
+
+
+@pytest.mark.parametrize("job", [Indexing, Importing, Serving])
+def test_a_killed_job_ends_like_an_undisturbed_one(job, tmp_path):
+    assert job(tmp_path).trial(Random(1), kills=2) > 0
