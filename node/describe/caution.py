@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from node.describe.types import TypeGuess
+from node.describe.types.features import VERDICT
 from node.describe.types.wording import NUMBER, table, terms, words
 from node.documents.document import Document, Role
 
@@ -12,7 +13,7 @@ SOLUTIONS = "may hold solutions"
 STUDENTS = "looks like a list of students or grades"
 
 # A leaked exam costs far more than a held worksheet, so slight doubt is enough.
-_EXAM_DOUBT = 0.04
+_EXAM_DOUBT = 0.025
 _READ_LIMIT = 200_000
 _LEAST_STUDENTS = 5
 _NAME = r"[^\W\d_a-z][^\W\d_]*[^\W\d_A-Z](?:['’-][^\W\d_]+)?"
@@ -31,7 +32,10 @@ def reasons_to_hold(document: Document, guess: TypeGuess) -> tuple[str, ...]:
     title, rows = terms(words(document.title)), _rows(document)
     reasons = {
         MAYBE_EXAM: kind != "exam"
-        and (guess.probabilities["exam"] >= _EXAM_DOUBT or (kind != "syllabus" and _says(title, "exam"))),
+        and (
+            guess.probabilities["exam"] >= _EXAM_DOUBT
+            or (kind != "syllabus" and _looks_like_exam(title, rows))
+        ),
         SOLUTIONS: kind != "syllabus" and _has_solutions(document, kind, rows),
         STUDENTS: _lists_students(title, rows),
     }
@@ -50,6 +54,11 @@ def _rows(document: Document) -> list[str]:
             place = (block.row, -1) if block.role is Role.TABLE_CELL else (0, block.start)
             rows[place].append(document.text_of(block)[:_READ_LIMIT])
     return [line for cells in rows.values() for line in "\t".join(cells).split("\n")]
+
+
+def _looks_like_exam(title: Counter[str], rows: list[str]) -> bool:
+    """By its title, or by offering true and false all the way through, as a quiz with no heading does."""
+    return _says(title, "exam") or sum(bool(VERDICT.match(row)) for row in rows) >= max(6, len(rows) / 8)
 
 
 def _has_solutions(document: Document, kind: str, rows: list[str]) -> bool:

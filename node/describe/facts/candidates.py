@@ -140,6 +140,8 @@ def _measured(
     counts = np.array([len(candidate.mentions) for candidate in candidates])
     rows = np.maximum.reduceat(np.array(list(each.values()), dtype=float), np.cumsum(counts) - counts, axis=1)
     columns = dict(zip(each, rows, strict=True))
+    if "customary" in columns:  # in a lecture, the first line is the lecture's own title
+        columns["customary"] = columns["customary"] * (proposals.kind == "syllabus")
     columns |= {"mentions": counts, "share_of_mentions": counts / counts.sum()}
     columns |= _in_metadata(candidates, proposals.page) | _among_rivals(columns)
     columns |= {name: np.full(len(counts), value) for name, value in proposals.traits.items()}

@@ -30,6 +30,7 @@ def choose_facts(proposals: Proposals, model: FactModel, levels: Mapping[str, st
                 for number in sorted(best)
                 if (confidence := ranker.confidence(best[number])) >= LEAST_CONFIDENCE
             ]
+    found = [one for one in found if not any(_is_part_of(one, other) for other in found)]
     number = next((one for one in found if one.field is Field.COURSE_NUMBER), None)
     level = find_level(proposals.page, number, levels, model.level_signs)
     return [*found, level] if level else found
@@ -49,6 +50,15 @@ def contenders(field: Field, slate: Slate, scores: Floats) -> dict[int, float]:
         return kept
     best, *rivals = kept
     return {best: kept[best] - float(np.logaddexp.reduce([0, *scores[rivals]]))}
+
+
+def _is_part_of(one: Assertion, other: Assertion) -> bool:
+    """The name in "The Roman Republic", or the year in "MATH 2010"."""
+    wholes = (Field.COURSE_NUMBER, Field.COURSE_TITLE)
+    if one.field not in (Field.INSTRUCTOR, Field.YEAR) or other.field not in wholes:
+        return False
+    inside = all(any(a <= start and end <= b for a, b in other.spans) for start, end in one.spans)
+    return inside and (other.confidence or 0) >= min(one.confidence or 0, 0.9)
 
 
 def _assertion(field: Field, candidate: Candidate, confidence: float, page: Page) -> Assertion:

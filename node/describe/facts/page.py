@@ -15,12 +15,14 @@ READ_LIMIT = 120_000
 # In order of precedence, for a label such as "Instructor's assistant".
 LABELS = (
     *("assistant", "prerequisite", "number", "title", "contact", "instructor", "reading", "reference"),
-    *("level", "when", "staff", "author", "required", "optional", "course"),
+    *("level", "when", "staff", "author", "required", "optional", "bare_title", "bare_number", "course"),
 )
 # These hold over the minor labels below them: "Office:" does not end the part about the assistant.
 SECTIONS = ("assistant", "prerequisite", "instructor", "reading", "reference", "staff")
+_TITLES = ("title", "bare_title")
 _NONE: frozenset[str] = frozenset()
 _MOST_LABEL_WORDS = 5
+_OPENING_LINES = 40
 
 
 class Label(NamedTuple):
@@ -112,6 +114,13 @@ class Page:
         firsts = (next((i for i in tokens if self.words[i].isalnum()), None) for tokens in near)
         return [i for i in firsts if i is not None and self.follows_label(i, kind) and not self._is_label(i)]
 
+    def heads_the_course(self, token: int) -> bool:
+        """Whether the token is near the top, and in no part about books."""
+        return self.line_at(token) < _OPENING_LINES and self.section_at(token).kind not in (
+            "reading",
+            "reference",
+        )
+
     def _is_label(self, token: int) -> bool:
         label = self.label_at(self.lines[self.line_at(token)].end)
         return label.exact and label.end > token and label.kind in self.cues[token]
@@ -135,7 +144,16 @@ class Page:
         columns = self._column_labels()
         for number, line in enumerate(self.lines):
             found = [Label(columns[number], line.first, number, True)] if number in columns else []
-            found += self._labels_in(number, line)
+            own = self._labels_in(number, line)
+            # Below "Course title", the cell "Text Mining" is a value, and no label for a textbook.
+            awaited = (found or labels)[-1]
+            is_value = awaited.kind in _TITLES and awaited.exact and 0 <= line.first - awaited.end <= 1
+            if (
+                not is_value
+                or (own and own[0].exact and own[0].end == line.end)
+                or ":" in self.words[slice(*line[1:])]
+            ):
+                found += own
             labels += found
             heads = line.block.role in (Role.HEADING, Role.TITLE)
             for label in found:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from node.describe.facts.hmm.decoding import Floats
 
 DEPTH = 4
-# Few training documents label their facts outright, too few for trees to learn how much that says.
-_HEAD_START = {"stated": 5.0}
+# A value behind its label, or in its customary place, is right whatever its words. Trees would need far
+# more documents to learn that.
+_HEAD_START = {"stated": 5.0, "customary": 4.0}
 
 
 class Ranker(Struct, frozen=True, dict=True):

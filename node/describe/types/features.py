@@ -11,7 +11,7 @@ from node.documents.document import Document, Role
 # The kind of a document shows long before this many characters.
 READ_LIMIT = 40_000
 _ITEM = re.compile(r"\(?[a-eA-E][.)] ")
-_VERDICT = re.compile(
+VERDICT = re.compile(
     r"\W{0,4}(?:[a-dA-D][.)] )?(?i:true|false|t ?/ ?f|wahr|falsch|(?:all|none) of the above)(?![ \w])"
 )
 _NUMBERED = re.compile(r"\d{1,2}[.)] ")
@@ -80,7 +80,7 @@ def _shape(document: Document, counts: Counter[str], length: int) -> dict[str, f
         "heading_rate": share(sum(block.role is Role.HEADING for block in blocks), length + 50, 20),
         "sentences": share(sum(len(line) for line in lines if line.endswith((".", "?", ":"))), size),
         "choices": share(sum(bool(_ITEM.match(line)) for line in lines), len(lines), 2),
-        "true_or_false": share(sum(bool(_VERDICT.match(line)) for line in lines), len(lines), 2),
+        "true_or_false": share(sum(bool(VERDICT.match(line)) for line in lines), len(lines), 2),
         "numbered": share(sum(bool(_NUMBERED.match(line)) for line in lines), len(lines), 2),
         "blanks": share(document.text.count("____", 0, READ_LIMIT), 20),
         "questions": rate("?"),

@@ -79,7 +79,9 @@ def _mention(page: Page, first: int, end: int, shape: str, prefix: str, digits: 
         "spaced": " " in value,
         "cut_short": page.joined(end) and page.words[end] in ".-:" and page.words[end + 1].isdigit(),
     }
-    stated = page.follows_label(first, "number") or (
-        page.follows_label(first, "course") and prefix.isupper() and len(digits) > 2
+    stated = (
+        page.follows_label(first, "number")
+        or (page.follows_label(first, "course") and prefix.isupper() and len(digits) > 2)
+        or (page.follows_label(first, "bare_number") and page.heads_the_course(first))
     )
     return Mention(first, end, value, normalised(value), traits, stated)

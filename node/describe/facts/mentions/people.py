@@ -86,7 +86,9 @@ def _name_at(page: Page, token: int) -> list[tuple[int, int]]:
             if not page.words[end + 1].isalpha() or end - token > 6:
                 break
             end += 2
-        if page.words[end] == "." and (len(form) == 1 or page.forms[end - 1] in _SUFFIXES[:2]):
+        if page.words[end] == "." and (
+            (len(form) == 1 and end == token + 1) or page.forms[end - 1] in _SUFFIXES[:2]
+        ):
             end += 1
         if page.words[end] == "@" or (page.joined(end) and page.words[end].isdigit()):
             break
@@ -108,6 +110,20 @@ def _may_be_name(page: Page, token: int, position: int) -> bool:
 
 def _after_honorific(page: Page, token: int) -> bool:
     return page.has_cue("honorific", token - 1 - (page.words[token - 1] == "."), token)
+
+
+def _in_customary_place(page: Page, token: int) -> bool:
+    """After "Prof." or "taught by" in the first lines, or in the list below "Instructors"."""
+    label, number = page.label_at(token), page.line_at(token)
+    if label.kind == "instructor" and label.exact and _opens_line(page, token):
+        return all(line.block.role is Role.LIST_ITEM for line in page.lines[label.line + 1 : number + 1][:8])
+    before = token
+    while before > max(0, token - 4) and (
+        "honorific" in page.cues[before - 1] or page.words[before - 1] == "."
+    ):
+        before -= 1
+    by = before > 0 and page.words[before - 1] == "by"
+    return number < 8 and page.has_cue("instructor", before - by, token)
 
 
 def _opens_line(page: Page, token: int) -> bool:
@@ -151,6 +167,7 @@ def _mention(page: Page, parts: list[tuple[int, int]], whole: bool, stated: bool
         "capitals": proper[-1].isupper(),
         "address_near": "@" in page.words[end : end + 14],
         "heads_staff_entry": page.section_at(first).kind == "instructor" and _opens_line(page, first),
+        "customary": whole and len(proper) > 1 and not stated and _in_customary_place(page, first),
         "role_after": page.words[end] in ",(-–—" and page.has_cue("instructor", end + 1, end + 3),
         "book_author": _is_author(page, first),
         "assistant": _is_assistant(page, first, end),

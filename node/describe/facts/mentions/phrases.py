@@ -60,6 +60,8 @@ def title_traits(page: Page, first: int, end: int) -> dict[str, float]:
 
 def _breaks(page: Page, token: int) -> bool:
     word = page.words[token]
+    if word == "–" and page.words[token - 1].isdigit() and page.joined(token) and page.joined(token + 1):
+        return not page.words[token + 1].isdigit()
     if word in _BREAKS:
         return True
     if word in "-/":

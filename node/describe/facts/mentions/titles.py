@@ -12,7 +12,7 @@ from node.documents.document import Role
 _OPENING_LINES = 20
 _MOST_NUMBERS = 25
 _MOST_TOKENS = 24
-_BESIDE = frozenset({"about", "title", "number", *TERMS})
+_BESIDE = frozenset({"about", "title", "number"})
 _AFTER = frozenset({"part", "instructor", "honorific", "month"})
 _NO_TITLE = frozenset(
     {"part", "heading", "contact", "instructor", "assistant", "reading", "when", "course", "month", "weekday"}
@@ -26,6 +26,7 @@ def find(page: Page, numbers: Sequence[Mention], years: Sequence[Mention]) -> It
     ]
     # "Biology 101" may be a course number, or the end of a title and the start of something else.
     certain = [n for n in numbers if n.stated or n.traits["capitals"] or "dotted" in n.traits]
+    years = [year for year in years if not _in_period(page, year.first)]
     masked, loosely = _mask(page, [*numbers, *years]), _mask(page, [*certain, *years])
     regions = {(line.first, min(line.end, line.first + 45)) for line in page.lines[:_OPENING_LINES]}
     regions |= {line[1:] for line in page.lines if line.block.role in (Role.TITLE, Role.PAGE_HEADER)}
@@ -45,10 +46,40 @@ def find(page: Page, numbers: Sequence[Mention], years: Sequence[Mention]) -> It
         spans.update(_spans(page, first, end, masked))
         if any(token in masked and token not in loosely for token in range(first, end)):
             spans.update(_spans(page, first, end, loosely))
-    stated = {span for first in page.values_of("title") if (span := _value(page, first, loosely))}
-    for first, end in sorted(spans | stated):
-        if mention := from_span(page, first, end):
-            yield mention._replace(stated=(first, end) in stated)
+    stated = {span for first in _labelled(page, certain) if (span := _value(page, first, loosely))}
+    customary = set(_headlines(page, certain, loosely))
+    for span in sorted(spans | stated | customary):
+        if mention := from_span(page, *span):
+            mention.traits["customary"] = span in customary
+            yield mention._replace(stated=span in stated and not page.has_cue("rank", *span))
+
+
+def _labelled(page: Page, numbers: Sequence[Mention]) -> list[int]:
+    """After "Course title:", after "Title:" at the top, and in "Course: CS 229 Machine Learning"."""
+    numbered = {number.first for number in numbers}
+    bare = [
+        first for first in page.values_of("bare_title") if not page.cues[first] & {"instructor", "honorific"}
+    ]
+    weak = bare[:1] + [first for first in page.values_of("course") if first in numbered]
+    return page.values_of("title") + [first for first in weak if page.heads_the_course(first)]
+
+
+def _headlines(page: Page, numbers: Sequence[Mention], masked: set[int]) -> Iterator[tuple[int, int]]:
+    """All that stands beside the course number in a short line, else the document's title or the line by it."""
+    at_top = [page.line_at(number.first) for number in numbers if page.heads_the_course(number.first)]
+    titles = [number for number, line in enumerate(page.lines[:10]) if line.block.role is Role.TITLE]
+    beside = [line + step for line in at_top[:1] for step in (1, -1) if 0 <= line + step < len(page.lines)]
+    for _, first, end in (page.lines[line] for line in (*at_top[:2], *titles, *beside)):
+        if end - first > 30 or page.words[end - 1] == "." or page.label_at(end - 1).end > first:
+            continue
+        if (span := _value(page, first, masked)) and (mention := from_span(page, *span)):
+            traits, words = mention.traits, page.cues[slice(*span)]
+            plain = not any(
+                cues & {"institution", "honorific", "weekday", "place", "month"} for cues in words
+            )
+            if plain and traits["capitalised"] > 0.6 and traits["numerals"] < 3 and not traits["symbols"] > 1:
+                yield span
+                return
 
 
 def from_span(page: Page, first: int, end: int) -> Mention | None:
@@ -82,10 +113,21 @@ def _names_the_work(page: Page, first: int) -> bool:
     )
 
 
+def _in_period(page: Page, token: int) -> bool:
+    """As in "The Cold War, 1945–1991" and "Europe since 1989", but not "2023–2024"."""
+    for dash, other in ((token - 1, token - 2), (token + 1, token + 2)):
+        if 0 <= other < len(page.words) and page.words[dash] in "-–" and len(page.words[other]) == 4:
+            return page.words[other].isdecimal() and abs(int(page.words[other]) - int(page.words[token])) > 1
+    return page.words[token - 1] in ("since", "after", "before", "seit", "nach")
+
+
 def _mask(page: Page, facts: Sequence[Mention]) -> set[int]:
     masked = {token for mention in facts for token in range(mention.first, mention.end)}
     masked |= {
-        token for first, end, names in page.cue_spans if names & _BESIDE for token in range(first, end)
+        token
+        for first, end, names in page.cue_spans
+        if _stands_beside(page, end, names)
+        for token in range(first, end)
     }
     for token in sorted(masked):  # a section, a second year, "semester"
         if page.words[token + 1] in "-/." and page.joined(token + 2) and page.words[token + 2][0].isdigit():
@@ -97,12 +139,21 @@ def _mask(page: Page, facts: Sequence[Mention]) -> set[int]:
     return masked
 
 
+def _stands_beside(page: Page, end: int, names: frozenset[str]) -> bool:
+    """A season that goes on in plain words is part of the title: "Winter Ecology"."""
+    if names.intersection(TERMS):
+        return not page.words[end].isalpha() or bool(page.cues[end] & {"when", "about", "part", "instructor"})
+    return bool(names & _BESIDE)
+
+
 def _spans(page: Page, first: int, end: int, masked: set[int]) -> Iterator[tuple[int, int]]:
     parts = list(stretches(page, first, end, masked))
     for index, (start, stop) in enumerate(parts):
         yield start, stop
         for previous, following in zip(parts[index : index + 3], parts[index + 1 : index + 4], strict=False):
             if following[0] - previous[1] != 1 or page.words[previous[1]] not in ":,.":
+                break
+            if page.words[previous[1]] == "." and len(page.words[previous[1] - 1]) > 5:  # no abbreviation
                 break
             yield start, following[1]
         # In a sentence, the title is the capitalised part; in a heading, it may run into "Homework 2".
@@ -133,7 +184,13 @@ def _value(page: Page, first: int, masked: set[int]) -> tuple[int, int] | None:
     while first < end and (first in masked or not page.words[first].isalnum()):
         first += 1
     for token in range(first, min(end, first + _MOST_TOKENS)):
-        if token in masked or page.words[token] in "(|;":
+        if (
+            token in masked
+            or page.words[token] in "(|;•·"
+            or (page.words[token] in "-–—" and not page.joined(token))
+        ):
+            return trimmed(page, first, token)
+        if token > first and "honorific" in page.cues[token] and page.forms[token].istitle():
             return trimmed(page, first, token)
         if page.words[token] == ":" and page.cues[token - 1] & _NO_TITLE:
             label = token - 1
