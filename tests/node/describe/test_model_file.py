@@ -1,0 +1,31 @@
+import pytest
+
+from node.describe.facts.model import FACT_MODEL
+from node.describe.model_file import BadModel
+from node.describe.types.model import TYPE_MODEL, TypeModel
+
+
+def test_a_nodes_own_model_replaces_the_shipped_one_at_once(tmp_path):
+    versions = {TYPE_MODEL.version(tmp_path)}
+    assert TYPE_MODEL.load(tmp_path) == TYPE_MODEL.load(None)
+    for sharpness in (1, 2):
+        TYPE_MODEL.save(TypeModel((), sharpness), tmp_path)
+        assert TYPE_MODEL.load(tmp_path).sharpness == sharpness
+        versions.add(TYPE_MODEL.version(tmp_path))
+    assert len(versions) == 3
+
+
+@pytest.mark.parametrize("file", [TYPE_MODEL, FACT_MODEL], ids=["type", "facts"])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'{"format": 99, "model": {}}', "a newer edumesh"),
+        (b'{"format": 0, "model": {}}', "an older edumesh"),
+        (b'{"format": 1, "model": {"lay', "damaged"),
+        (b'{"format": 1, "model": []}', "damaged"),
+    ],
+)
+def test_a_model_that_cannot_be_used_is_refused_with_the_remedy(tmp_path, file, content, cause):
+    (tmp_path / file.shipped.name).write_bytes(content)
+    with pytest.raises(BadModel, match=f"{file.shipped.name}.*{cause}.*train it again"):
+        file.load(tmp_path)
