@@ -1,5 +1,6 @@
 """Puts the routes, their services and the middleware together."""
 
+import asyncio
 import pkgutil
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -20,7 +21,7 @@ from node.web import routes
 from node.web.admission import admit
 from node.web.context import NODE, Node, audience_of
 from node.web.faults import explain
-from node.web.figures import measure
+from node.web.figures import measure, watch_loop
 
 MAX_REQUEST_BYTES = 8 << 20
 
@@ -48,6 +49,7 @@ async def running_node(
     network, watcher = Network(home, settings, url), FolderWatcher(home, settings, list(folders))
     node = app[NODE] = Node(home, settings, url, Catalog.open(home), follower, network, watcher, app)
     async with AsyncExitStack() as services:
+        services.callback(asyncio.create_task(watch_loop()).cancel)
         await services.enter_async_context(follower.running())
         await services.enter_async_context(watcher.running())
         await services.enter_async_context(network.running())

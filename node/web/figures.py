@@ -1,5 +1,6 @@
-"""Counts and times requests for /metrics, by the route's pattern, so that no id or query is kept."""
+"""Times requests and the event loop for /metrics. Requests count by route, so no id or query is kept."""
 
+import asyncio
 import time
 
 from aiohttp import web
@@ -12,6 +13,19 @@ _SECONDS = Histogram(
     ("route", "status"),
     buckets=(0.005, 0.025, 0.1, 0.5, 2.5, 10, 30),
 )
+_DELAY = Histogram(
+    "edumesh_loop_delay_seconds",
+    "How late the event loop was for a timer.",
+    buckets=(0.01, 0.05, 0.1, 0.25, 1, 5),
+)
+_TIMER_SECONDS = 0.1
+
+
+async def watch_loop() -> None:
+    while True:
+        due = time.monotonic() + _TIMER_SECONDS
+        await asyncio.sleep(_TIMER_SECONDS)
+        _DELAY.observe(time.monotonic() - due)
 
 
 @web.middleware
