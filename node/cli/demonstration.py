@@ -1,6 +1,7 @@
 """Three nodes in one process, on the example institutions and on homes that are thrown away."""
 
 import asyncio
+import logging
 import secrets
 import tempfile
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from node.cli.terminal import say
 from node.errors import EdumeshError
 from node.home import Home
 from node.query.answer import Question
+from node.query.examples import example
 from node.settings import Settings
 from node.web.context import Node
 from node.web.server import serving, stop_signal
@@ -24,13 +26,6 @@ from protocols.sparql_results import JSON
 
 INSTITUTIONS = Path(__file__).resolve().parents[2] / "examples" / "institutions"
 _PATIENCE_SECONDS = 180
-_QUERY = """\
-SELECT ?topic ?institution ?title WHERE {
-  { SELECT ?t WHERE { ?r dcterms:subject ?t ; dcterms:publisher ?p } GROUP BY ?t
-    ORDER BY DESC(COUNT(DISTINCT ?p)) DESC(COUNT(?r)) ?t LIMIT 4 }
-  ?t skos:prefLabel ?topic .
-  ?r dcterms:subject ?t ; dcterms:title ?title ; dcterms:publisher/schema:name ?institution .
-} ORDER BY ?topic ?institution ?title"""
 
 
 async def demonstrate(once: bool) -> None:
@@ -44,6 +39,7 @@ async def demonstrate(once: bool) -> None:
             settings = Settings(name=name, port=0, network=network, workers=1)
             nodes.append(await stack.enter_async_context(serving(home, settings, [folder])))
             say(f"{name} is at {nodes[-1].url}/")
+        stack.callback(logging.disable, logging.WARNING)  # each would warn that the others have stopped
         say("They are describing their documents and looking for each other...")
         await _until(lambda: stop.is_set() or not any(n.watcher.pending for n in nodes), "finish describing")
         await _until(lambda: stop.is_set() or all(_up(n) == len(nodes) - 1 for n in nodes), "meet by mDNS")
@@ -68,11 +64,12 @@ async def _until(condition: Callable[[], bool], what: str) -> None:
 
 
 async def _show_answer(node: Node) -> None:
-    click.echo(f"\nWhich topics do the institutions share? Asking {node.url}/sparql\n\n{_QUERY}\n")
-    asked, question = RunningNode(node.url, {}), Question(_QUERY, accept=JSON)
+    _, query = example("shared-topics.rq")
+    click.echo(f"\nWhich topics do the institutions share? Asking {node.url}/sparql\n\n{query}\n")
+    asked, question = RunningNode(node.url, {}), Question(query, accept=JSON)
     answer, report = await asyncio.to_thread(
         ask_node, asked, question, local=False, seconds=None, strict=True
     )
-    print_answer(answer, "table", _QUERY)
+    print_answer(answer, "table")
     if report:
         print_report(report)

@@ -6,9 +6,9 @@ from aiohttp import hdrs, web
 
 from node.query.answer import Answer, Question
 from node.query.errors import QueryError
+from node.query.examples import examples
 from node.web.context import audience_of
 from node.web.pages.asking import check_rate
-from node.web.pages.query_examples import EXAMPLES
 from node.web.pages.query_table import as_csv, shown_table
 from node.web.pages.rendering import page
 from node.web.routes.sparql import QUERIES
@@ -31,7 +31,7 @@ async def editor(request: web.Request) -> web.Response:
         raise web.HTTPBadRequest(text=f"`download` is one of {', '.join(_DOWNLOADS)}")
     status, shown = (
         200,
-        {"text": text, "examples": EXAMPLES, "local": "local" in request.query, "table": None},
+        {"text": text, "examples": examples(), "local": "local" in request.query, "table": None},
     )
     if not text:
         return page(request, "editor.html", status, **shown, error=None)

@@ -1,0 +1,51 @@
+"""The example queries, on the example institutions."""
+
+from contextlib import ExitStack
+
+import pytest
+from pyoxigraph import RdfFormat, Store
+
+from node.query.answer import Question, answer
+from node.query.examples import examples
+from tests.nodes import EXAMPLES, NodeProcess
+from tests.querying.results import ACCEPT, bag, read
+
+# For each example, something that its answer must show.
+SHOWS = {
+    "commonest-topics.rq": "https://en.wikipedia.org/wiki/",
+    "exams.qel": "/resources/",
+    "holdings.rq": "linden-vale-college",
+    "readings.rq": "Pattern Recognition and Machine Learning",
+    "related-elsewhere.rq": "kestrel-bay-institute",
+    "shared-topics.rq": "kestrel-bay-institute",
+    "syllabi.rq": "Climate Science",
+    "word-in-title-or-topic.qel": "Linear Algebra",
+}
+
+
+@pytest.fixture(scope="module")
+def network(tmp_path_factory):
+    homes, nodes, union = tmp_path_factory.mktemp("examples"), [], Store()
+    with ExitStack() as stack:
+        for folder in sorted((EXAMPLES / "institutions").iterdir()):
+            flags = ["--name", folder.name, *(f"--peer={node.url}" for node in nodes[:1])]
+            nodes.append(stack.enter_context(NodeProcess(homes / folder.name, folder, *flags, network="e")))
+        for node in nodes:
+            union.load(node.settle().await_peers(2).get("/dump.nt").body, RdfFormat.N_TRIPLES)
+        yield nodes[0], union
+
+
+@pytest.mark.parametrize("path", sorted((EXAMPLES / "queries").iterdir()), ids=lambda path: path.name)
+def test_an_example_finds_what_one_store_finds(network, path):
+    (node, union), text, is_qel = network, path.read_text(), path.suffix == ".qel"
+    found = node.get("/qel" if is_qel else "/sparql", query=text, strict="true")
+    assert found.status == 200, found.text
+    rows = read(found.body)
+    assert bag(rows) == bag(read(answer(union, Question(text, is_qel, ACCEPT)).body))
+    assert any(SHOWS[path.name] in term.value for row in rows for term in row.values())
+
+
+def test_the_editor_offers_each_by_its_title(network):
+    page = network[0].get("/query").text
+    assert len(examples()) == len(SHOWS)
+    assert all(title.replace("'", "&#39;") in page for title in examples())
