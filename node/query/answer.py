@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from pyoxigraph import (
 from node.query import engine, limits
 from node.query.errors import NotAcceptable, QueryTooHeavy
 from protocols.namespaces import PREFIXES
+from protocols.sparql.columns import written_order
 from protocols.sparql_results import GRAPH_FORMATS, TABLE_FORMATS, negotiate
 
 
@@ -66,7 +68,15 @@ def answer(source: Path | Store, question: Question) -> Answer:
             return as_graph(lines.getvalue(), question.accept)
         lines = BoundedBuffer(limits.MAX_ROWS + 1)
         results.serialize(lines, QueryResultsFormat.TSV)
-        return _table(lines.getvalue(), question.accept)
+        return _table(_in_written_order(lines.getvalue(), text), question.accept)
+
+
+def _in_written_order(tsv: bytes, text: str) -> bytes:
+    names = [name[1:] for name in tsv[: tsv.find(b"\n")].decode().split("\t")]
+    if (wanted := written_order(text, names)) == names:
+        return tsv
+    cells = itemgetter(*map(names.index, wanted))
+    return b"".join(b"\t".join(cells(line[:-1].split(b"\t"))) + b"\n" for line in io.BytesIO(tsv))
 
 
 def _as_tsv(variables: list[str], rows: Iterable[tuple[object, ...]]) -> bytes:

@@ -12,7 +12,7 @@ from protocols.sparql.scanner import IRI, STRING, SparqlSyntaxError
 from protocols.sparql.spelling import respelt
 
 # A string that is never closed takes the rest of its line, so that no stretch is read twice.
-_BRACKETS = re.compile(rf"""([(\[{{])|([)\]}}])|{STRING}|{IRI}|\\.|["'#][^\r\n]*""", re.DOTALL)
+_BRACKETS = re.compile(rf"""([(\[{{]|<<(?!\w+:))|([)\]}}]|>>)|{STRING}|{IRI}|\\.|["'#][^\r\n]*""", re.DOTALL)
 _V_OF_SERVICE = re.compile("(?<=ser)v(?=ice)", re.IGNORECASE)
 _ENGINE_ERROR = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 _ENGINE_REMARK = re.compile(r"(?:^expected (?:one of )?|, )([A-Z][A-Za-z_]*(?: [\w*()-]+){2,})")

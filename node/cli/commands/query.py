@@ -45,7 +45,7 @@ def command(
         answer, report = ask_node(node, question, local=local, seconds=timeout, strict=strict)
     else:
         answer, report = ask_stopped_node(home, question, timeout), None
-    print_answer(answer, output, text)
+    print_answer(answer, output)
     if report:
         print_report(report)
     elif not node:

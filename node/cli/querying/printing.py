@@ -27,24 +27,23 @@ _GRAPH_TYPES = {"table": TURTLE, "json": JSON_LD, "xml": RDF_XML}
 _TABLE_FORMATS = {"csv": QueryResultsFormat.CSV, "tsv": QueryResultsFormat.TSV, "xml": QueryResultsFormat.XML}
 _ARTICLE = re.compile(r"https?://([a-z-]+)\.wikipedia\.org/wiki/(.+)")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
-_ALL_VARIABLES = re.compile(r"SELECT\s*(DISTINCT\s*)?\*", re.IGNORECASE)
 _NARROWEST_COLUMN = 12
 
 
-def print_answer(answer: Answer, output: str, query: str) -> None:
+def print_answer(answer: Answer, output: str) -> None:
     try:
         if answer.is_graph and output in _GRAPH_TYPES:
             body = as_graph(answer.body, _GRAPH_TYPES[output]).body
         elif output == "json":
             body = answer.body
         else:
-            body = _rows(answer, output, query)
+            body = _rows(answer, output)
     except SyntaxError as error:
         raise EdumeshError(f"the node's answer cannot be read: {error}") from None
     click.echo(body, nl=not body.endswith(b"\n"))
 
 
-def _rows(answer: Answer, output: str, query: str) -> bytes:
+def _rows(answer: Answer, output: str) -> bytes:
     if answer.is_graph:
         lines = (f"{t.subject}\t{t.predicate}\t{t.object}\n" for t in parse(answer.body, RdfFormat.N_TRIPLES))
         results = parse_query_results(
@@ -57,9 +56,6 @@ def _rows(answer: Answer, output: str, query: str) -> bytes:
     if isinstance(results, QueryBoolean):
         return b"true" if results else b"false"
     header = [variable.value for variable in results.variables]
-    if _ALL_VARIABLES.search(query):  # the engine lists them by name
-        written = re.findall(r"[?$](\w+)", query)
-        header.sort(key=(written + header).index)
     return _table(header, [[_printable(_short(row[name])) for name in header] for row in results]).encode()
 
 
