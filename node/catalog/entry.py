@@ -31,6 +31,7 @@ class Source(Struct, frozen=True, omit_defaults=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     defaults: tuple[Assertion, ...] = ()  # for the fields that a record has no value for
+    forgotten: bool = False  # not scanned or harvested until it is named again
 
     @property
     def id(self) -> str:

@@ -48,8 +48,7 @@ class Writing(Reading):
 
     def add_source(self, source: Source) -> Source:
         """The source as stored: one that is known already keeps its sharing and its options."""
-        if known := self.source(source.id):
-            return known
+        source = replace(self.source(source.id) or source, forgotten=False)
         self.put_source(source)
         return source
 

@@ -67,7 +67,8 @@ def footprint(node):
     server, shared, own = psutil.Process(node.process.pid), 0, 0
     for process in (server, *server.children()):
         with suppress(psutil.NoSuchProcess, ProcessLookupError, FileNotFoundError):
-            rollup = dict(line.split()[:2] for line in Path(f"/proc/{process.pid}/smaps_rollup").open())
+            lines = Path(f"/proc/{process.pid}/smaps_rollup").read_text().splitlines()
+            rollup = dict(line.split()[:2] for line in lines)
             shared, own = shared + int(rollup["Pss:"]), own + int(rollup["Pss_Anon:"])
     return f"{shared >> 10} MB, {own >> 10} without mapped files; {server.num_fds()} descriptors"
 

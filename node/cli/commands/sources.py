@@ -26,7 +26,7 @@ def command(in_full: bool, format_: str, home: Home) -> None:
     from node.catalog.store import Catalog
 
     with Catalog.open(home).read() as catalog:
-        reports = [_report(catalog, source) for source in catalog.sources()]
+        reports = [_report(catalog, source) for source in catalog.sources() if not source.forgotten]
         reachable = catalog.identity.reachable
     for report in reports:
         click.echo(

@@ -52,7 +52,7 @@ def register(
     location = locator_of(str(path))
     outer = owner_of(catalog, location)
     if outer and outer.location == location:
-        source = options.applied_to(replace(outer, kind=kind))
+        source = options.applied_to(replace(outer, kind=kind, forgotten=False))
     elif outer and kind is SourceKind.FILE and options == SourceOptions() and _takes(outer, location):
         return outer, locator_in(outer, location)
     else:
@@ -71,7 +71,12 @@ def register(
 
 def _takes(folder: Source, location: str) -> bool:
     locator = locator_in(folder, location)
-    return "/." not in "/" + locator and is_document_name(locator) and Patterns(folder).takes(locator)
+    return (
+        not folder.forgotten
+        and "/." not in "/" + locator
+        and is_document_name(locator)
+        and Patterns(folder).takes(locator)
+    )
 
 
 def _inheriting(source: Source, outer: Source | None) -> Source:

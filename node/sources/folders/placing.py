@@ -84,7 +84,9 @@ class Placing:
 
     def _owns(self, locator: str) -> bool:
         owner = owner_of(self._catalog, location_in(self._source, locator))
-        return bool(owner and owner.id == self._source.id and self._takes(owner, locator))
+        return bool(
+            owner and owner.id == self._source.id and not owner.forgotten and self._takes(owner, locator)
+        )
 
     def _takes(self, source: Source, locator: str) -> bool:
         if source.id not in self._patterns:

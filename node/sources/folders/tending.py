@@ -110,6 +110,8 @@ class Tending:
                 await self._scan(_outermost(touched) if len(touched) <= _MOST_PARTS else WHOLE, retry=False)
 
     async def _scan(self, parts: Set[str], *, retry: bool) -> None:
+        if self.source.forgotten:
+            return
         report = Report(self.source.location)
         self._reports.append(report)
         try:

@@ -66,6 +66,8 @@ def store(catalog: Writing, source: Source, described: Described) -> str:
     if old and incoming.deleted:
         withdraw(catalog, old)
         return WITHDRAWN
+    if old and catalog.source_of(old).forgotten:
+        old = replace(old, source=catalog.add_source(source).id, locator=incoming.locator)
     entry = old or _new_entry(catalog, source, incoming)
     assertions, accepted = _with_decisions(incoming) if incoming.verbatim else (incoming.assertions, ())
     entry = replace(
@@ -94,6 +96,8 @@ def withdraw(catalog: Writing, entry: Entry) -> None:
 
 def _is_superseded(catalog: Reading, source: Source, entry: Entry, incoming: Incoming) -> bool:
     """Whether this file gave just this before, and another has had its say since."""
+    if catalog.source_of(entry).forgotten:
+        return False
     given = (ledger.versions(catalog).get(entry.id) or {}).get(source.id + incoming.locator)
     stands = entry.gone if incoming.deleted else not entry.gone and entry.digest == incoming.digest
     return source.kind is SourceKind.IMPORT and given == incoming.digest and not stands

@@ -32,7 +32,7 @@ def register_site(
         # Part of a site that the operator has narrowed must not come back in as a public source.
         narrowed = any(source.audience is not Audience.PUBLIC for source in around)
         audience = Audience.PRIVATE if closed or narrowed else Audience.PUBLIC
-        source = options.applied_to(known or Source(url, SourceKind.SITE, audience))
+        source = options.applied_to(replace(known or Source(url, SourceKind.SITE, audience), forgotten=False))
         Patterns(source)  # refuses a faulty pattern before it is stored
         if closed and not marks.get(source.id):
             marks.put(source.id, True)
