@@ -1,0 +1,147 @@
+"""What curators are shown. The API gives these as JSON, and the pages fill their templates from them."""
+
+from datetime import date, datetime
+from itertools import islice
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+
+from node.catalog.audience import Audience
+from node.catalog.entry import Entry
+from node.catalog.finding import place_of
+from node.catalog.reading import Reading
+from node.catalog.review import history, queue
+from node.catalog.review.curating import BY_HAND, reviewed_entry
+from node.catalog.review.deciding import suggestions_for
+from node.catalog.review.history import Change, Edit, RuleEdit
+from node.catalog.review.queue import Queue, Selection
+from node.catalog.review.spellings import Lookalike, lookalikes, names_in_use
+from node.catalog.review.suggestions import State, Suggestion, most_doubtful, version_of
+from node.catalog.sharing import standing
+from protocols.record import Field
+
+PAGE_SIZE = 50
+MAX_LOOKALIKES = 100
+_EDITS_SHOWN = 3
+
+
+class Summary(Struct, frozen=True):
+    id: str
+    version: str
+    title: str | None
+    type: str | None
+    place: Annotated[str | None, Meta(description="The document's path or URL.")]
+    error: Annotated[str | None, Meta(description="Why the document could not be read.")]
+    audience: Audience
+    held_because: tuple[str, ...]
+    open: Annotated[int, Meta(description="The number of values that await a decision.")]
+    doubt: Annotated[Suggestion | None, Meta(description="The value that gives the record its place.")]
+    values: list[Suggestion]
+
+
+class Sheet(Summary, frozen=True):
+    source_audience: Audience
+    embargo: date | None
+    text: Annotated[str, Meta(description="The spans of the values count its Unicode code points.")]
+
+
+class QueuePage(Struct, frozen=True):
+    lengths: dict[Queue, int]
+    records: list[Summary]
+    keys: Annotated[list[str], Meta(description="Each record's place in the queue.")]
+    next: Annotated[str | None, Meta(description="The `after` of the next page.")]
+
+
+class TitledEdit(Struct, frozen=True):
+    title: str | None
+    edit: Edit
+
+
+class ChangeReport(Struct, frozen=True):
+    number: int
+    at: datetime
+    curator: str
+    action: str
+    records: tuple[str, ...]
+    rules: tuple[RuleEdit, ...]
+    undoes: int | None
+    undone_by: int | None
+    edits: Annotated[list[TitledEdit], Meta(description="For the first records, or the one asked about.")]
+
+
+class Outcome(Struct, frozen=True):
+    change: Annotated[ChangeReport | None, Meta(description="Null if all was so already.")]
+
+
+class HistorySelection(Struct, frozen=True, omit_defaults=True):
+    record: str = ""
+    curator: str = ""
+    before: Annotated[int, Meta(ge=1, description="The number of a change.")] | None = None
+
+
+class HistoryPage(Struct, frozen=True):
+    changes: list[ChangeReport]
+    next: Annotated[int | None, Meta(description="The `before` of the next page.")]
+
+
+class Rules(Struct, frozen=True):
+    banned_topics: list[str]
+    spellings: dict[Field, dict[str, str]]
+    lookalikes: list[Lookalike]
+
+
+def lengths(catalog: Reading) -> dict[Queue, int]:
+    return {one: queue.length(catalog, one) for one in Queue}
+
+
+def _first(values: list[Suggestion], field: Field) -> str | None:
+    return next((one.value for one in values if one.field is field and one.stands), None)
+
+
+def _summary(catalog: Reading, entry: Entry) -> Summary:
+    source, values = catalog.source_of(entry), suggestions_for(catalog, entry)
+    title, type_ = _first(values, Field.TITLE), _first(values, Field.TYPE)
+    audience, reasons = standing(entry, source, type_) if values else (Audience.PRIVATE, ())
+    place = None if source.id == BY_HAND.id else place_of(source, entry)
+    undecided = sum(one.state is State.OPEN for one in values)
+    head = entry.id, version_of(entry), title, type_, place, entry.error
+    return Summary(*head, audience, reasons, undecided, most_doubtful(values), values)
+
+
+def sheet(catalog: Reading, record: str) -> Sheet:
+    entry = reviewed_entry(catalog, record)
+    return Sheet(
+        **asdict(_summary(catalog, entry)),
+        source_audience=catalog.source_of(entry).audience,
+        embargo=entry.embargo,
+        text=catalog.text(entry.id),
+    )
+
+
+def queue_page(catalog: Reading, selection: Selection) -> QueuePage:
+    slots = list(queue.selected(catalog, selection, PAGE_SIZE + 1))
+    keys = [slot.key for slot in slots[:PAGE_SIZE]]
+    records = [_summary(catalog, reviewed_entry(catalog, slot.id)) for slot in slots[:PAGE_SIZE]]
+    return QueuePage(lengths(catalog), records, keys, keys[-1] if slots[PAGE_SIZE:] else None)
+
+
+def change_report(catalog: Reading, change: Change, record: str = "") -> ChangeReport:
+    edits = []
+    for one in [record] if record else change.records[:_EDITS_SHOWN]:
+        if (edit := history.edit_of(catalog, change, one)) and (entry := catalog.entry(one)):
+            edits.append(TitledEdit(_first(suggestions_for(catalog, entry), Field.TITLE), edit))
+    return ChangeReport(**asdict(change), edits=edits)
+
+
+def history_page(catalog: Reading, selection: HistorySelection) -> HistoryPage:
+    every = history.changes(catalog, selection.before, selection.record)
+    found = list(islice((one for one in every if selection.curator in ("", one.curator)), PAGE_SIZE + 1))
+    reports = [change_report(catalog, change, selection.record) for change in found[:PAGE_SIZE]]
+    return HistoryPage(reports, reports[-1].number if found[PAGE_SIZE:] else None)
+
+
+def rules(catalog: Reading) -> Rules:
+    policy, alike = catalog.policy, lookalikes(names_in_use(catalog))
+    spellings = {field: merged for field, merged in policy.spellings.items() if merged}
+    return Rules(sorted(policy.banned_topics), spellings, alike[:MAX_LOOKALIKES])

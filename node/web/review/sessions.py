@@ -1,0 +1,109 @@
+"""Who is signed in. A session lasts only as long as its token is valid, and as the node runs."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from aiohttp import hdrs, web
+
+from node.catalog.audience import Audience
+from node.catalog.tokens import token_holder
+from node.web.context import AUDIENCE, link, node_of
+
+SESSION_SECONDS = 12 * 3600
+MAX_SESSIONS_A_TOKEN = 20
+
+
+class Notice(NamedTuple):
+    """The outcome of an action, for the next page to show."""
+
+    text: str
+    failed: bool = False
+    undoable: int | None = None
+    made_on: str = ""  # the page that an undo leads back to
+
+
+@dataclass
+class Session:
+    curator: str
+    token: str
+    ends: float
+    csrf: str = field(default_factory=secrets.token_urlsafe)
+    notice: Notice | None = None
+
+
+class Sessions:
+    def __init__(self) -> None:
+        self._open: dict[str, Session] = {}
+
+    def begin(self, curator: str, token: str, now: float) -> str:
+        own = [key for key, session in self._open.items() if session.token == token]
+        ended = [key for key, session in self._open.items() if session.ends <= now]
+        for key in (*own[: 1 - MAX_SESSIONS_A_TOKEN], *ended):
+            self.end(key)
+        self._open[key := secrets.token_urlsafe()] = Session(curator, token, now + SESSION_SECONDS)
+        return key
+
+    def find(self, key: str, now: float) -> Session | None:
+        session = self._open.get(key)
+        return session if session and now < session.ends else None
+
+    def end(self, key: str) -> None:
+        self._open.pop(key, None)
+
+
+SESSIONS = web.AppKey("sessions", Sessions)
+
+
+def _cookie_name(request: web.Request) -> str:
+    """Browsers share cookies between the ports of a host, where several nodes may run."""
+    return f"edumesh-{hashlib.sha256(node_of(request).url.encode()).hexdigest()[:8]}"
+
+
+def _holder(request: web.Request, token: str) -> str | None:
+    node = node_of(request)
+    with node.catalog.read() as catalog:
+        return token_holder(catalog, node.home, token)
+
+
+def sign_in(request: web.Request, token: str, response: web.StreamResponse) -> bool:
+    if not (curator := _holder(request, token)):
+        return False
+    response.set_cookie(
+        _cookie_name(request),
+        request.app[SESSIONS].begin(curator, token, time.time()),
+        path=link(request, "/review"),
+        httponly=True,
+        samesite="Lax",
+        secure=request.headers.get(hdrs.ORIGIN, node_of(request).url).startswith("https:"),
+    )
+    return True
+
+
+def sign_out(request: web.Request, response: web.StreamResponse) -> None:
+    request.app[SESSIONS].end(request.cookies.get(_cookie_name(request), ""))
+    response.del_cookie(_cookie_name(request), path=link(request, "/review"))
+
+
+def session_of(request: web.Request) -> Session | None:
+    session = request.app[SESSIONS].find(request.cookies.get(_cookie_name(request), ""), time.time())
+    if not session or not _holder(request, session.token):
+        return None
+    request[AUDIENCE] = Audience.PRIVATE  # which keeps the answer out of caches
+    return session
+
+
+def check_origin(request: web.Request) -> None:
+    """Signing in has no session yet, so this alone keeps another site from doing it for a visitor."""
+    public = urlsplit(node_of(request).url)
+    own = (f"{public.scheme}://{public.netloc}", f"http://{request.host}", f"https://{request.host}")
+    if request.headers.get(hdrs.ORIGIN, own[0]).lower() not in map(str.lower, own):
+        raise web.HTTPForbidden(text="this form was sent from another site")
+
+
+def check_csrf(session: Session, sent: str) -> None:
+    if not secrets.compare_digest(sent.encode(errors="replace"), session.csrf.encode()):
+        raise web.HTTPForbidden(text="this form is from another session; load its page again")
