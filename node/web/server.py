@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from filelock import FileLock, Timeout
 
 from node.catalog.adoption import adopt_address, adopt_settings
@@ -31,6 +32,14 @@ _STOP_SECONDS = 3
 _MAX_LINE_BYTES = 128 << 10  # a query sent by GET
 
 log = logging.getLogger(__name__)
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """A malformed request gets its 400. Logging each would let any stranger fill the disk."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+
+
+log.addFilter(_is_our_fault)
 
 
 def stop_signal() -> asyncio.Event:
@@ -63,6 +72,7 @@ async def serving(home: Home, settings: Settings, folders: Sequence[Path]) -> As
         async with running_node(home, settings, url, folders) as node:
             runner = web.AppRunner(
                 node.app,
+                logger=log,
                 access_log=None,
                 handler_cancellation=True,
                 shutdown_timeout=_STOP_SECONDS,

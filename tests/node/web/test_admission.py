@@ -2,6 +2,7 @@ import pytest
 
 from node.catalog.audience import Audience
 from node.home import Home
+from node.web.application import MAX_REQUEST_BYTES
 from tests.nodes import REACHABLE, edumesh, entry, started, store
 
 
@@ -80,3 +81,11 @@ def test_a_port_or_a_home_in_use_is_named(local, tmp_path):
 def test_health_and_metrics(local):
     assert local.get("/health").json() == {"status": "ok"}
     assert "edumesh_resources 1.0" in local.get("/metrics").text
+
+
+def test_requests_past_their_limits_are_refused(local):
+    headers = {"Content-Type": "application/sparql-query"}
+    assert local.request("POST", "/sparql", bytes(MAX_REQUEST_BYTES + 1), headers).status == 413
+    assert local.get("/health", padding="a" * 120_000).status == 200
+    assert local.get("/health", padding="a" * (128 << 10)).status == 400
+    assert "Traceback" not in local.log

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import zlib
+from base64 import b32encode
 from itertools import pairwise
 
 import msgspec
@@ -13,11 +14,20 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from protocols.errors import ProtocolError
-from protocols.peer.cards import Card, SignedCard, check_url
-from protocols.peer.feed import Change, Cursor, Page, own_triples
+from protocols.peer.cards import MAX_CARD_CHARACTERS, MAX_NAME_CHARACTERS, Card, SignedCard, check_url
+from protocols.peer.feed import MAX_CHANGES, Change, Cursor, Page, own_triples
 from protocols.peer.invitation import MAX_TOKEN_CHARACTERS, Invitation, read_token
 from protocols.peer.membership import MAX_LINKS, Membership, Revocation, acceptance
-from protocols.peer.messages import Application, Greeting, Inventory, News, Removal, Welcome
+from protocols.peer.messages import (
+    MAX_PEERS,
+    MAX_REMOVALS,
+    Application,
+    Greeting,
+    Inventory,
+    News,
+    Removal,
+    Welcome,
+)
 from protocols.peer.requests import Claim, Content, checked_claim, sign_request
 from protocols.peer.signing import NodeKey, Untrusted, decode, encode, to_text
 from protocols.peer.summary import Summary
@@ -188,3 +198,24 @@ def test_a_chain_has_a_longest_length_and_then_still_fits_a_card():
     assert decode(encode(longest), SignedCard).opened(NOW).id == KEYS[MAX_LINKS].id
     with pytest.raises(Untrusted, match="at most"):
         chain(MAX_LINKS + 1)
+
+
+@pytest.mark.parametrize(
+    ("limit", "message_of"),
+    [
+        (MAX_PEERS + 1, lambda count: Inventory(dict.fromkeys(ids(count), NOW))),
+        (MAX_REMOVALS, lambda count: Inventory(removed=frozenset(ids(count)))),
+        (MAX_CHANGES, lambda count: Page("public", 0, Cursor("e", 1), False, (Change("1", ""),) * count)),
+        (MAX_NAME_CHARACTERS, lambda count: replace(CARD, name="a" * count)),
+        (MAX_CARD_CHARACTERS, lambda count: replace(SIGNED, card="a" * count)),
+    ],
+)
+def test_a_message_is_read_up_to_its_limit_and_refused_past_it(limit, message_of):
+    largest = message_of(limit)
+    assert decode(encode(largest), type(largest)) == largest
+    with pytest.raises(ProtocolError, match=f"<= {limit}"):
+        decode(encode(message_of(limit + 1)), type(largest))
+
+
+def ids(count):
+    return [b32encode(number.to_bytes(32)).decode().lower().rstrip("=") for number in range(count)]
