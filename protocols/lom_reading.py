@@ -1,5 +1,6 @@
 """Reads a LOM record in the IEEE binding, the IMS bindings, and the national profiles built on them."""
 
+import quopri
 import re
 from collections.abc import Iterator
 
@@ -14,7 +15,7 @@ from protocols.xml_reading import attribute, text_at, text_of
 _ROLES = {"author": Field.AUTHOR, "creator": Field.AUTHOR, "publisher": Field.ORGANISATION}
 _ARTICLE = re.compile(r"https?://[a-z-]+\.wikipedia\.org/wiki/.")
 _ACCESS = ("access rights", "accessibility restrictions")
-_VCARD_END = re.compile(r"\s+(?:VERSION|N|FN|ORG|EMAIL|URL|TITLE|TEL|ADR|KIND|UID|NOTE|ROLE|END)[:;]")
+_VCARD_KEY = r"(?:^|\s)(?:VERSION|N|FN|ORG|EMAIL|URL|TITLE|TEL|ADR|KIND|UID|NOTE|ROLE|END)[:;]"
 
 
 def read_lom(lom: Element) -> tuple[Assertion, ...]:
@@ -154,9 +155,14 @@ def _name(card: str) -> str:
     if re.search(r"[\r\n]END:VCARD", card):  # not indented, so a leading space continues a line
         card = re.sub(r"\r?\n[ \t](?![ \t]*[A-Z]+[:;])", "", card)
     card = card.replace("\\n", "\n")
+    # A name may hold "Note:", so keys in small letters count only on a card that starts so.
+    next_key = re.compile(_VCARD_KEY, re.NOFLAG if "BEGIN:" in card else re.IGNORECASE)
     for key in ("FN", "N", "ORG"):
-        if found := re.search(rf"(?<!\S){key}(?:;[^:\s]{{0,100}})?:(.*)", card, re.IGNORECASE):
-            text = _VCARD_END.split(" ".join(found[1].split()), maxsplit=1)[0]
+        if found := re.search(rf"(?<!\S){key}(;[^:\s]{{0,100}})?:(.*)", card, re.IGNORECASE):
+            text = next_key.split(" ".join(found[2].split()), maxsplit=1)[0]
+            if "quoted-printable" in (parameters := (found[1] or "").lower()):
+                encoding = "utf-8" if "utf-8" in parameters else "cp1252"
+                text = quopri.decodestring(text.encode()).decode(encoding, "replace")
             parts = [text] if key == "FN" else re.split(r"(?<!\\);", text)
             ordered = [*parts[1:3], parts[0]] if key == "N" else parts[:1]
             if name := " ".join(re.sub(r"\\(.)", r"\1", " ".join(ordered)).split()):

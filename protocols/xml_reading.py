@@ -20,6 +20,7 @@ _CHUNK_BYTES = 1 << 16
 _REFERENCE = re.compile(r"&#(?:x([0-9A-Fa-f]{1,8})|([0-9]{1,10}));")
 _LONGEST_REFERENCE = 13
 _DECLARATION = re.compile(r"<\?xml\s[^>]{0,200}\?>")
+_AMPERSAND_ERRORS = (etree.ErrorTypes.ERR_ENTITYREF_SEMICOL_MISSING, etree.ErrorTypes.ERR_UNDECLARED_ENTITY)
 
 
 class XmlFile:
@@ -152,6 +153,8 @@ def _fed(parser: etree.XMLPullParser, chunk: bytes) -> _Malformed | None:
         cause = re.sub(
             r",? (use|try) XML_PARSE_HUGE( option)?|, see xmlCtxt\w+\.?", "", " ".join(error.msg.split())
         )
+        if error.code in _AMPERSAND_ERRORS or "xmlParseEntityRef" in cause:
+            cause += "; write & as &amp;, and any other character as itself"
         malformed = _Malformed(f"not well-formed XML: {cause}")
         malformed.trailing = error.code == etree.ErrorTypes.ERR_DOCUMENT_END
         return malformed

@@ -122,6 +122,14 @@ def test_every_term_that_we_write_is_defined():
     assert written | {term.value for term in (*ASSERTED_PROPERTIES.values(), *ORIGINS.values())} <= defined
 
 
+def test_each_column_has_its_own_name_and_value():
+    tides = Assertion(Field.TOPIC, "https://en.wikipedia.org/wiki/Tide", label="Tide")
+    text = b"".join(write_csv([Record("7f3a", (tides,))], BASE)).decode("utf-8-sig")
+    header, cells = csv.reader(io.StringIO(text, newline=""))
+    row = dict(zip(header, cells, strict=True))
+    assert len(row) == len(header) and (row["topic"], row["topic_uri"]) == (tides.label, tides.value)
+
+
 @given(texts, texts)
 def test_no_cell_can_run_as_a_formula(title, keyword):
     record = Record("7f3a", (Assertion(Field.TITLE, "=" + title), Assertion(Field.KEYWORD, keyword)))

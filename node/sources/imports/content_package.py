@@ -23,12 +23,16 @@ MANIFEST = "imsmanifest.xml"
 # The kinds of resource that a cartridge holds as XML, by a part of their type's name.
 _XML_KINDS = {"imswl": "link", "imsdt": "discussion", "assignment_xml": "assignment", "imsqti": "quiz"}
 _XML_KINDS |= {"imsbasiclti": "external tool"}
+# Thin cartridges, and others from version 1.3, may hold that XML in the manifest.
+_INLINE = ("weblink", "topic", "assignment", "questestinterop", "cartridge_basiclti_link")
 
 
 def read_content_package(archive: Archive, findings: Findings) -> Iterator[Incoming]:
     manifest = archive.xml(MANIFEST)
     if manifest.tag != "manifest":
         raise EdumeshError(f"{MANIFEST} is no manifest: it starts with <{manifest.tag[:50]}>")
+    if any((attribute(part, "type") or "").startswith("course/x-bb-") for part in manifest.iter("resource")):
+        raise EdumeshError("is in Blackboard's own format; export the course as a Common Cartridge")
     package = _Package(archive, manifest)
     identifier = attribute(manifest, "identifier") or ""
     return course_records(archive, package.course(identifier), package.items(), identifier, findings)
@@ -41,11 +45,9 @@ class _Package:
         self._canvas = Canvas(archive)
         self._all = list(manifest.iter("resource"))
         self._resources = {_id(resource): resource for resource in reversed(self._all)}
-        organizations = manifest.findall("organizations/organization")
-        default = attribute(organizations[0].getparent(), "default") if organizations else None  # type: ignore[arg-type]
-        self._organization = next(
-            (o for o in organizations if _id(o) == default), next(iter(organizations), None)
-        )
+        self._organization = _default_organization(manifest)
+        # An item may stand for a whole sub-manifest, and then hides all of it.
+        self._closed = set(map(_reference, filter(self._conceals, manifest.iter("item")))) - {""}
 
     def course(self, identifier: str) -> Item:
         metadata, organization = self._metadata(self._manifest), self._organization
@@ -61,16 +63,20 @@ class _Package:
 
     def items(self) -> list[Item]:
         """The table of contents, then the resources outside it, then their other documents."""
-        made: list[tuple[Item, Element | None]] = []
-        for entry in self._organization.iter("item") if self._organization is not None else ():
-            if reference := (attribute(entry, "identifierref") or "").strip():
-                made.append(self._listed(entry, reference))
+        made = [
+            self._listed(entry)
+            for organization in map(_default_organization, self._manifest.iter("manifest"))
+            for entry in (organization.iter("item") if organization is not None else ())
+            if _reference(entry)
+        ]
         listed, contents = {resource for _, resource in made}, len(made)
-        hidden = self._hidden_members(made)
+        concealed = self._concealed()
+        hidden = self._hidden_members(concealed)
         taken = {item.member for item, _ in made}
         for resource in self._all:
             if resource not in listed and self._preferred(resource) is resource:
                 item = self._item(resource)
+                item.hidden |= resource in concealed
                 if _stands_alone(item, resource, taken):
                     made.append((item, resource))
                     taken.add(item.member)
@@ -87,25 +93,35 @@ class _Package:
             item.hidden |= inherited or self._canvas.hides_file(item.member)
         return items
 
-    def _listed(self, entry: Element, reference: str) -> tuple[Item, Element | None]:
-        resource = self._resources.get(reference)
-        resource = self._preferred(resource) if resource is not None else None
+    def _listed(self, entry: Element) -> tuple[Item, Element | None]:
+        resource = self._resource_of(entry)
         item = self._item(resource) if resource is not None else Item("")
-        item.locator = f"item/{reference}{attribute(entry, 'parameters') or ''}"
+        item.locator = f"item/{_reference(entry)}{attribute(entry, 'parameters') or ''}"
         item.metadata = self._metadata(entry) or item.metadata
         item.title = text_at(entry, "title") or item.title or _id(entry)
-        item.hidden |= any(
+        item.hidden |= self._conceals(entry)
+        return item, resource
+
+    def _resource_of(self, entry: Element) -> Element | None:
+        resource = self._resources.get(_reference(entry))
+        return self._preferred(resource) if resource is not None else None
+
+    def _conceals(self, entry: Element) -> bool:
+        return any(
             (attribute(part, "isvisible") or "").strip().lower() in ("false", "0")
             or _is_for_teachers(part)
             or self._canvas.hides(_id(part))
             for part in (entry, *entry.iterancestors("item"))
         )
-        return item, resource
 
-    def _hidden_members(self, listed: list[tuple[Item, Element | None]]) -> set[str]:
+    def _concealed(self) -> set[Element]:
+        """The resources that any table of contents hides, not only the default one."""
+        entries = filter(self._conceals, filter(_reference, self._manifest.iter("item")))
+        return {resource for resource in map(self._resource_of, entries) if resource is not None}
+
+    def _hidden_members(self, concealed: set[Element]) -> set[str]:
         """The files of hidden resources, and of all that they depend on."""
-        waiting = [resource for item, resource in listed if item.hidden and resource is not None]
-        waiting += [resource for resource in self._all if self._is_hidden(resource)]
+        waiting = [*concealed, *filter(self._is_hidden, self._all)]
         reached = set()
         while waiting:
             if (resource := waiting.pop()) not in reached:
@@ -116,7 +132,10 @@ class _Package:
     def _is_hidden(self, resource: Element) -> bool:
         members = [m for part in (resource, *self._dependencies(resource)) for m in self._members(part)]
         return (
-            _is_for_teachers(resource) or self._canvas.hides(_id(resource)) or self._canvas.hides_any(members)
+            _is_for_teachers(resource)
+            or any(_id(manifest) in self._closed for manifest in [*resource.iterancestors("manifest")][:-1])
+            or self._canvas.hides(_id(resource))
+            or self._canvas.hides_any(members)
         )
 
     def _item(self, resource: Element) -> Item:
@@ -127,7 +146,10 @@ class _Package:
         addresses = self._addresses(resource)
         if kind := _kind(resource):
             item.values.append((Field.GENRE, kind))
-            if addresses and (xml := self._archive.optional_xml(self._member(addresses[0]))) is not None:
+            xml = next(resource.iterchildren(*_INLINE), None)
+            if xml is None and addresses:
+                xml = self._archive.optional_xml(self._member(addresses[0]))
+            if xml is not None:
                 _take_xml(item, xml)
         elif addresses and as_url(addresses[0]):
             item.values.append((Field.LOCATION, addresses[0]))
@@ -174,6 +196,17 @@ class _Package:
         as_meant = unquote(re.split("[?#]", address)[0])
         spellings = (as_meant, address, unquote(address))
         return next(filter(None, map(self._archive.find, spellings)), as_meant)
+
+
+def _default_organization(manifest: Element) -> Element | None:
+    if (organizations := manifest.find("organizations")) is None:
+        return None
+    default, each = (attribute(organizations, "default") or "").strip(), organizations.findall("organization")
+    return next((one for one in each if _id(one) == default), next(iter(each), None))
+
+
+def _reference(entry: Element) -> str:
+    return (attribute(entry, "identifierref") or "").strip()
 
 
 def _stands_alone(item: Item, resource: Element, taken: set[str | None]) -> bool:

@@ -31,7 +31,9 @@ _TEACHERS_AREAS = {
     ("mod_page", "content"),
     ("mod_book", "chapter"),
     ("mod_assign", "introattachment"),
+    ("mod_assign", "activityattachment"),
 }
+_CONTENT_PAGE = "20"  # the other pages of a lesson are questions
 _HALF_A_DAY = 43_200  # a course starts at local midnight
 
 
@@ -120,7 +122,9 @@ def _items(
         (Field.KEYWORD, _text(tag, "rawname")) for tag in ([] if module is None else module.iter("tag"))
     ]
     if kind not in ("resource", "url", "folder"):
-        parts = [_text(content, name) for name in ("intro", "content", "activity")]
+        parts = [_text(content, name) for name in ("intro", "content", "activity", "instructauthors")]
+        pages = (page for page in content.iterfind("pages/page") if _text(page, "qtype") == _CONTENT_PAGE)
+        parts += [f"<h2>{_text(page, 'title')}</h2>{_text(page, 'contents')}" for page in pages]
         parts += [f"<h2>{_text(chapter, 'title')}</h2>{_text(chapter, 'content')}" for chapter in chapters]
         item.html = "".join(f"<div>{part}</div>" for part in parts if part)
 

@@ -28,6 +28,7 @@ _KINDS = "LOM XML, a course package, an OAI-PMH response or edumesh's own RDF"
 _TURTLE = re.compile(
     r"(?:\s|#[^\r\n]*+)*+(?:@prefix|@base|prefix\s|base\s|_:|<[a-z][\w+.-]*+:[^\s<>]*+>\s*+(?:<|a\s))", re.I
 )
+_PREFIXED_TAG = re.compile(r"\s*<[\w.-]+:[\w.-]+>")  # `<lom:lom>` has the form of an IRI too
 _XML = re.compile(r"\s*<|.{0,4000}<\?xml\s", re.DOTALL)
 _RESOURCE = re.compile(rf"https?://\S+/resources/({RANDOM_ID.pattern})")
 
@@ -86,7 +87,8 @@ def _package(path: Path, scratch: Path, findings: Findings) -> Iterator[Incoming
             )
         else:
             raise EdumeshError(
-                f"is no course package: no zip with {content_package.MANIFEST}, and no Moodle backup"
+                f"is no course package: no zip with {content_package.MANIFEST}, and no Moodle backup; "
+                "if it holds records, unpack it and import the folder"
             )
 
 
@@ -94,7 +96,7 @@ def _text(file: BinaryIO, head: bytes, scratch: Path, findings: Findings) -> Ite
     text = head.decode(text_encoding(head), "replace").lstrip("\ufeff")
     if not text.strip():
         raise EdumeshError("is empty")
-    if _TURTLE.match(text):
+    if _TURTLE.match(text) and not _PREFIXED_TAG.match(text):
         return read_own_rdf(file, RdfFormat.TURTLE, scratch, findings)
     if text.lstrip().startswith(("{", "[")):
         return read_own_rdf(file, RdfFormat.STREAMING_JSON_LD, scratch, findings)

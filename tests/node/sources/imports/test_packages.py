@@ -10,7 +10,18 @@ from node.catalog.store import Catalog
 from node.errors import EdumeshError
 from node.sources.imports import archives, course_records, files
 from protocols.record import Field
-from tests.foreign import course_of_pages, item, lom, manifest, moodle_backup, page, resource, tarred, zipped
+from tests.foreign import (
+    DECLARATION,
+    course_of_pages,
+    item,
+    lom,
+    manifest,
+    moodle_backup,
+    page,
+    resource,
+    tarred,
+    zipped,
+)
 from tests.importing import by_title, imported, position, records, saved, share_all
 
 PAGES = {"one": "The Lever", "two": "The Pulley"}
@@ -112,6 +123,49 @@ def test_a_cartridge_keeps_hidden_items_private_and_takes_no_questions(home, tmp
     shown = by_title(home, Audience.PUBLIC)
     assert {"Machines", "Link"} <= set(shown) <= {"Machines", "Link", "Open"}
     assert shown["Link"].value(Field.LOCATION) == "https://example.edu/levers"
+
+
+def test_a_thin_cartridge_holds_its_links_in_the_manifest(home, tmp_path):
+    link = '<webLink><title>Link</title><url href="https://example.edu/levers"/></webLink>'
+    resources = [f'<resource identifier="link" type="imswl_xmlv1p3">{link}</resource>']
+    listed = manifest("Machines", [item("link", "Levers")], resources)
+    imported(home, saved(tmp_path / "a.imscc", zipped({"imsmanifest.xml": listed})))
+    assert by_title(home)["Levers"].value(Field.LOCATION) == "https://example.edu/levers"
+
+
+def test_sub_manifests_and_other_organizations_hide_items_too(home, tmp_path):
+    def inner(name, items, pages):
+        resources = [resource(page, f"{page}.html") for page in pages]
+        return manifest(name, items, resources, identifier=name).removeprefix(DECLARATION)
+
+    unseen = 'isvisible="false"'
+    parts = inner("open", [item("lever", "The Lever"), item("key", "Key", unseen)], ["lever", "key"])
+    parts += inner("closed", [item("draft", "Draft")], ["draft"])
+    other = f'<organization identifier="other">{item("notes", "Notes", unseen)}</organization>'
+    items = [item("open", "Part 1"), item("closed", "Part 2", unseen)]
+    listed = manifest("Machines", items, [resource("notes", "notes.html")])
+    listed = listed.replace("</organizations>", f"{other}</organizations>")
+    members = {f"{name}.html": page(name.title()) for name in ("lever", "key", "draft", "notes")}
+    members["imsmanifest.xml"] = listed.replace("</manifest>", f"{parts}</manifest>")
+    imported(home, saved(tmp_path / "a.zip", zipped(members)))
+    assert kept_private(home) == {"Key", "Part 2", "Draft", "Notes"} and "The Lever" in by_title(home)
+
+
+def test_blackboards_own_format_is_refused(home, tmp_path):
+    listed = manifest("", [], [resource("one", "one.dat", "course/x-bb-coursetoc")])
+    with pytest.raises(EdumeshError, match="export the course as a Common Cartridge"):
+        imported(home, saved(tmp_path / "a.zip", zipped({"imsmanifest.xml": listed})))
+
+
+def test_a_moodle_lesson_gives_its_pages_and_not_its_questions(home, tmp_path):
+    pages = "<page><qtype>20</qtype><title>Tides</title><contents>The moon pulls the sea.</contents></page>"
+    pages += "<page><qtype>3</qtype><title>Check</title><contents>marzipan</contents></page>"
+    activities = [
+        ("lesson", "Lesson", f"<pages>{pages}</pages>", {}),
+        ("workshop", "Essay", "<instructauthors>Write about estuaries.</instructauthors>", {}),
+    ]
+    imported(home, saved(tmp_path / "a.mbz", tarred(moodle_backup(activities))))
+    assert "moon" in texts(home) and "estuaries" in texts(home) and "marzipan" not in texts(home)
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])

@@ -181,6 +181,9 @@ _LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("%PDF-1.4 notes", "`edumesh index` takes documents"),
         ("<!doctype html><html><body>notes", "`edumesh index` takes documents"),
         ("<html><body>notes</body></html>", "is a web page"),
+        (lom("R&D"), "write & as &amp;"),
+        (lom("Health & Safety"), "write & as &amp;"),
+        (lom("Caf&eacute;"), "any other character as itself"),
         ("<feed/>", "starts with <feed>"),
         ("<manifest/>", "zip its folder"),
         (listing(dc_record(1, "Tides"), dc_record(2, "Waves"))[:-60], "not well-formed"),
@@ -190,12 +193,31 @@ _LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("<https://example.edu/a> <https://example.edu/b> 1 .", "not from edumesh"),
         ("@prefix a: <https://example.edu/> . a:b a:c", "not valid Turtle"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_faulty_file_names_its_cause_and_stores_nothing(home, tmp_path, content, cause):
     with pytest.raises(EXPECTED, match=cause):
         imported(home, saved(tmp_path / "faulty.xml", content))
     assert not records(home)
+
+
+def test_a_record_cut_out_of_a_response_needs_no_namespace(home, tmp_path):
+    cut = "<lom:lom><lom:general><lom:title>Tides</lom:title></lom:general></lom:lom>"
+    imported(home, saved(tmp_path / "cut.xml", cut))
+    assert list(by_title(home)) == ["Tides"]
+
+
+def test_names_come_from_vcards_as_they_are_written(home, tmp_path):
+    cards = {
+        "begin:vcard fn:Joe Marlwood org:Polytechnic end:vcard": "Joe Marlwood",
+        "BEGIN:VCARD VERSION:3.0 FN: EMAIL;TYPE=INTERNET: ORG:School Board END:VCARD": "School Board",
+        "BEGIN:VCARD\nN;CHARSET=UTF-8;ENCODING=QUOTED-PRINTABLE:M=C3=BChl;Hans\nEND:VCARD": "Hans Mühl",
+        "BEGIN:VCARD\nFN:Blue Note: a choir\nEND:VCARD": "Blue Note: a choir",
+    }
+    entities = "".join(f"<entity>{card}</entity>" for card in cards)
+    rest = f"<lifeCycle><contribute><role><value>author</value></role>{entities}</contribute></lifeCycle>"
+    imported(home, saved(tmp_path / "a.xml", lom("Tides", rest=rest)))
+    assert by_title(home)["Tides"].values(Field.AUTHOR) == list(cards.values())
 
 
 def test_an_oversized_record_is_left_out_alone(home, tmp_path):
