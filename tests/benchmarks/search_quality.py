@@ -23,6 +23,8 @@ from msgspec.structs import replace
 
 from node.catalog.entry import SourceKind
 from node.catalog.store import Catalog
+from node.federation.searching.interpreting import interpret
+from node.federation.searching.thesaurus import Thesaurus
 from node.home import Home
 from protocols.record import Field
 from tests.conftest import SHARED
@@ -118,10 +120,17 @@ def ndcg(ranking, grades):
 
 def main(folder):
     relevance, scores = json.loads(RELEVANCE.read_text()), {}
+    # The shipped type model was trained on these documents, which flatters the searches that name a type.
+    thesaurus = Thesaurus(Home(folder / "whole").vocabularies)
+    untyped = [place for place, words in enumerate(relevance) if not interpret(words, thesaurus).types]
     for name, found in rankings(folder, relevance).items():
         scores[name] = [ndcg(found[words], grades) for words, grades in relevance.items()]
         unlabelled = sum(file not in relevance[words] for words in found for file in found[words])
-        print(f"{name:28} nDCG@10 {mean(scores[name]):.3f}   {unlabelled} unlabelled hits, taken as 0")
+        print(
+            f"{name:26} nDCG@10 {mean(scores[name]):.3f}; "
+            f"{mean(scores[name][place] for place in untyped):.3f} on the {len(untyped)} that name no type; "
+            f"{unlabelled} unlabelled hits, taken as 0"
+        )
     chance = random.Random(0)
     for name in list(scores)[:2]:
         gains = [ours - theirs for ours, theirs in zip(scores["three nodes"], scores[name], strict=True)]

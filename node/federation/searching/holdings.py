@@ -86,5 +86,6 @@ class Holdings:
             view = catalog.view(viewer)
             for record in filter(None, map(view.record, ids)):
                 text = (view.text(record.id) if words else "") or record.value(Field.DESCRIPTION) or ""
-                cards.append(card_of(record, excerpt(text, words, stemming_of(record.value(Field.LANGUAGE)))))
+                stemming = stemming_of(record.value(Field.LANGUAGE))
+                cards.append(card_of(record, excerpt(text, words, stemming, record.value(Field.TITLE))))
         return cards

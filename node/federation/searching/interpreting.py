@@ -1,5 +1,6 @@
 """Reads what a user typed as clauses: its words, its pairs of words, the types it names, and its topics."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -32,7 +33,10 @@ _TYPES = {
     }.items()
     for name in names.split(",")
 }
-_QUOTED = re.compile(r'(?<!\S)(-?)["“„«]([^"“”«»]*)["”“»]|(?<!\S)-([^\W\d]\S*)')
+_WITHOUT = r"-|(?<=\S\s)NOT\s+"
+_QUOTED = re.compile(rf'(?<!\S)({_WITHOUT}|)["“„«]([^"“”«»]*)["”“»]|(?<!\S)(?:{_WITHOUT})([^\W\d]\S*)')
+_OR = re.compile(r"(?<=\S)\s+OR\s+(?=\S)")
+_NEEDED_SHARE = 0.6
 _LONGEST_PHRASE = 6
 _MOST_PHRASES = 8
 _MOST_SENSES = 4
@@ -54,7 +58,7 @@ class Interpretation(NamedTuple):
     types: list[Clause]
     phrases: list[list[Sense]]
     conditions: list[Clause]  # quoted and excluded words
-    places: int
+    least: int  # how many of the words a record must have, or have a topic for
 
     @property
     def clauses(self) -> list[Clause]:
@@ -65,6 +69,8 @@ class Interpretation(NamedTuple):
 
 
 def interpret(text: str, thesaurus: Thesaurus) -> Interpretation:
+    if " (" in text and thesaurus.knows(text) and (meaning := _qualified_title(text, thesaurus)):
+        return meaning
     marked = [(found[1] != "", found[2] or found[3] or "") for found in _QUOTED.finditer(text)]
     wanted = _QUOTED.sub(lambda found: f" {found[2]} " if found[1] == "" else " ", text)
     words, *runs = words_of([wanted, *(run for _, run in marked)])
@@ -81,6 +87,9 @@ def interpret(text: str, thesaurus: Thesaurus) -> Interpretation:
     needed = content or spoken
     place = {word: number for number, word in enumerate(dict.fromkeys(words[at] for at in needed))}
     places = {at: place[words[at]] for at in needed}
+    phrases = list(_phrases(words, {at: places[at] for at in content}, thesaurus))[:_MOST_PHRASES]
+    least = max(len(place) - len(_OR.findall(_QUOTED.sub("x", text))), min(len(place), 1))
+    is_one_name = bool(phrases) and len(set(phrases[0][0].topic.covers)) == len(place)
     return Interpretation(
         words=[Clause("words", (word,), covers=(number,)) for word, number in place.items()],
         asides=[
@@ -93,9 +102,26 @@ def interpret(text: str, thesaurus: Thesaurus) -> Interpretation:
             Clause("type", (type_,), covers=tuple(places[at] for at in places if typed.get(at) == type_))
             for type_ in dict.fromkeys(typed.values())
         ],
-        phrases=list(_phrases(words, {at: places[at] for at in content}, thesaurus))[:_MOST_PHRASES],
+        phrases=phrases,
         conditions=conditions,
-        places=len(place),
+        least=least if is_one_name else math.ceil(_NEEDED_SHARE * least),
+    )
+
+
+def _qualified_title(text: str, thesaurus: Thesaurus) -> Interpretation | None:
+    """A title like "Java (programming language)", as completion offers it: the brackets only settle the sense."""
+    name, qualifier = (list(dict.fromkeys(run)) for run in words_of(text.split("(", 1)))
+    if not name or len(name) + len(qualifier) > MAX_WORDS:
+        return None
+    topic = Clause("topic", thesaurus.names(thesaurus.canonical(text)), covers=tuple(range(len(name))))
+    return Interpretation(
+        words=[Clause("words", (word,), covers=(number,)) for number, word in enumerate(name)],
+        asides=[Clause("words", (word,)) for word in qualifier],
+        pairs=[],
+        types=[],
+        phrases=[[Sense(topic, None, 1)]],
+        conditions=[],
+        least=len(name),
     )
 
 

@@ -29,6 +29,9 @@ class Thesaurus:
             return topic_uri(*article)
         return name if "://" in name else topic_uri("en", name[:1].upper() + name[1:])
 
+    def knows(self, name: str) -> bool:
+        return self._find(name) is not None
+
     def names(self, topic: str) -> tuple[str, ...]:
         """The topic's URI, then those of its redirects: a record may be from before the article was renamed."""
         found = self._find(topic)

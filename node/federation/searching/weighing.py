@@ -19,7 +19,6 @@ _PAIR = 0.25
 _TOPIC = 0.5
 _TITLE = 0.5
 _TYPE = 0.3
-_NEEDED_SHARE = 0.6
 _LIKELY_SENSE = 0.2
 _SURE_SENSE = 0.6
 _LIKELIER_SPELLING = 10
@@ -72,8 +71,7 @@ def weigh(meaning: Interpretation, census: Census) -> Weighed:
     # A type's words count for little by themselves; the type counts in proportion to the rest.
     whole = sum(rarity(word) for word in meaning.words)
     clauses += [weighted(type_, _TYPE * whole) for type_ in meaning.types]
-    least = meaning.places if meaning.places <= 2 else math.ceil(_NEEDED_SHARE * meaning.places)
-    return Weighed([*clauses, *meaning.conditions], least, list(dict.fromkeys(topics)))
+    return Weighed([*clauses, *meaning.conditions], meaning.least, list(dict.fromkeys(topics)))
 
 
 def _likely(senses: Sequence[Sense], census: Census) -> Iterator[tuple[Sense, float]]:
@@ -92,11 +90,15 @@ def respelt(text: str, meaning: Interpretation, census: Census) -> str | None:
         if census.counts[sense.topic] or (sense.title and census.counts[sense.title])
         for place in sense.topic.covers
     }
+    # Wikipedia knows common misspellings as redirects, and then the topic's title has the right one.
+    titled = {word for senses in meaning.phrases for one in senses if one.title for word in one.title.values}
     better = {}
     for clause in meaning.words:
         word, count = clause.values[0], census.counts[clause]
         near = census.spellings.get(word, Counter())
-        if count <= RARE and clause.covers[0] not in known and near:
+        if clause.covers[0] in known:
+            near = Counter({one: near[one] for one in near.keys() & titled})
+        if count <= RARE and near:
             close = slips(word)
             best = max(sorted(near), key=lambda one: near[one] * (_LIKELIER_SPELLING if one in close else 1))
             if near[best] > _LIKELIER_SPELLING * count:

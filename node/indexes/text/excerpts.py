@@ -11,20 +11,27 @@ _LEAD = 50
 _SEARCHED_CHARACTERS = 100_000
 _MOST_MENTIONS = 60
 _MOST_MARKS = 20
+_MOST_RIVALS = 10
+_NOT_PROSE = re.compile(r"[^\w ,.'’-]|[\d_]")  # code, formulas, tables and lists
 _SPACE = re.compile(r"[\s\x00-\x1f\x7f]+")
 _ACCENTED = {"a": "àáâãäåą", "c": "çćč", "e": "èéêëęě", "i": "ìíîï", "n": "ñńň", "o": "òóôõöő", "u": "ùúûüůű"}
 _ACCENTED |= {"s": "śšş", "r": "ř", "y": "ý", "z": "źżž"}
 
 
-def excerpt(text: str, words: Sequence[str], stemming: str) -> tuple[str, ...]:
-    """Plain and matching stretches by turns. Without a match, the text's beginning."""
+def excerpt(text: str, words: Sequence[str], stemming: str, title: str | None = None) -> tuple[str, ...]:
+    """Plain and matching stretches by turns. Without a match, the text's beginning, after its title."""
+    if title and text.startswith(f"{title}\n"):
+        text = text[len(title) :]
     mentions = _mentions(text[:_SEARCHED_CHARACTERS], words, stemming) if words else []
 
     def shown_from(start: int) -> list[tuple[int, int, str]]:
         return [one for one in mentions if start <= one[0] and one[1] <= start + _CHARACTERS][:_MOST_MARKS]
 
     starts = [max(start - _LEAD, 0) for start, _, _ in mentions] or [0]
-    start = max(starts, key=lambda start: len({stem for _, _, stem in shown_from(start)}))
+    found = {start: len({stem for _, _, stem in shown_from(start)}) for start in starts}
+    most = max(found.values())
+    fullest = [start for start in found if found[start] == most][:_MOST_RIVALS]
+    start = min(fullest, key=lambda start: len(_NOT_PROSE.findall(text, start, start + _CHARACTERS)))
     marks, end = shown_from(start), start + _CHARACTERS
     cuts = [start, *(cut for one in marks for cut in one[:2]), end]
     parts = [_SPACE.sub(" ", text[left:right]) for left, right in zip(cuts, cuts[1:], strict=False)]
@@ -32,7 +39,8 @@ def excerpt(text: str, words: Sequence[str], stemming: str) -> tuple[str, ...]:
         parts[0] = "… " + parts[0].split(" ", 1)[-1]
     if end < len(text):
         parts[-1] = parts[-1].rsplit(" ", 1)[0] + " …"
-    parts[0], parts[-1] = parts[0].lstrip(), parts[-1].rstrip()
+    parts[0] = parts[0].lstrip()
+    parts[-1] = parts[-1].rstrip()
     return tuple(parts) if "".join(parts).strip() else ()
 
 

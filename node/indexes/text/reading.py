@@ -9,6 +9,7 @@ from node.indexes.text.damage import watching_for_damage
 from node.indexes.text.fields import GRADE
 from node.indexes.text.matching import Matcher, all_of, term
 from node.indexes.text.spelling import RARE, near_words
+from node.indexes.text.words import words_of
 from protocols.search import MAX_FACET_VALUES, MAX_WORDS, VERSION, Facet, Reply, Request
 
 _SEGMENT_VALUES = 3 * MAX_FACET_VALUES
@@ -51,7 +52,8 @@ class TextIndex:
 
     def topics_starting(self, prefix: str, most: int) -> list[str]:
         """Those of the most records first."""
-        names = self._searcher.terms_with_prefix("topic_names", prefix.casefold(), limit=5 * most)
+        start = " ".join(words_of([prefix])[0])
+        names = self._searcher.terms_with_prefix("topic_names", start, limit=5 * most) if start else []
         counts = {name.rpartition(GRADE)[2]: self._count(term("topic_names", name)) for name, _ in names}
         return sorted(filter(counts.get, counts), key=lambda topic: (-counts[topic], topic))[:most]
 

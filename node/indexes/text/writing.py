@@ -19,6 +19,7 @@ from protocols.values import Values
 MAX_TEXT_CHARACTERS = 1_000_000
 
 _HEAP_BYTES = 96 << 20
+_COMPLETED_WORDS = 3  # a topic's title completes from any of its first words
 # BM25F, with a fixed length in place of the mean length of the node's own documents.
 _SATURATION = 3.0
 _USUAL_WORDS = 1200
@@ -81,9 +82,11 @@ def _document(record: Record, text: str) -> Document:
     for name in values.all(Field.INSTRUCTOR, Field.AUTHOR):
         document.add_text("person", slug(name))
     topics = [topic for topic in values.about(Field.TOPIC) if len(topic.value) <= MAX_VALUE_CHARACTERS]
-    for place, topic in enumerate(topics):
+    titles = words_of([topic_title(topic.value) for topic in topics])
+    for place, (topic, title) in enumerate(zip(topics, titles, strict=True)):
         document.add_text("graded_topics", f"{topic.value}{GRADE}{_topic_degree(topic, place)}")
-        document.add_text("topic_names", f"{topic_title(topic.value).casefold()}{GRADE}{topic.value}")
+        for start in range(len(title))[:_COMPLETED_WORDS]:
+            document.add_text("topic_names", f"{' '.join(title[start:])}{GRADE}{topic.value}")
     _add_words(document, values, text)
     return document
 

@@ -49,7 +49,7 @@ async def resource(request: web.Request) -> web.Response:
 
 def _opening_and_graph(request: web.Request, record: Record) -> tuple[tuple[str, ...], TopicGraph | None]:
     with view_of(request) as view:
-        opening = excerpt(view.text(record.id), (), "en")
+        opening = excerpt(view.text(record.id), (), "en", record.value(Field.TITLE))
     topics = Values(record).about(Field.TOPIC)
     weights = {topic.value: 1 if topic.confidence is None else topic.confidence for topic in topics}
     curated = {topic.value for topic in topics if topic.origin not in (Origin.AUTOMATIC, Origin.INFERRED)}

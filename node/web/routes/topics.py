@@ -7,6 +7,7 @@ from aiohttp import web
 from node.federation.searching.browsing import shares_of
 from node.federation.searching.finding import find
 from node.federation.searching.search import Search
+from node.federation.searching.thesaurus import Thesaurus
 from node.web.context import link
 from node.web.pages.asking import rounds_of
 from node.web.pages.labels import topic_path
@@ -28,11 +29,17 @@ async def topics(request: web.Request) -> web.Response:
     async with rounds_of(request) as rounds:
         thesaurus = await asyncio.to_thread(rounds.holdings.thesaurus)
         if name:
-            topic = await asyncio.to_thread(thesaurus.canonical, name)
-            raise web.HTTPSeeOther(link(request, topic_path(topic)))
+            raise web.HTTPSeeOther(link(request, await asyncio.to_thread(_path_for, name, thesaurus)))
         results = await find(rounds, Search(size=1))
     graph = await asyncio.to_thread(topic_graph, thesaurus, results.facets["topic"])
     return page(request, "topics.html", results=results, graph=graph)
+
+
+def _path_for(name: str, thesaurus: Thesaurus) -> str:
+    """A search makes the best of a name that is no title: a typo, an abbreviation, a peer's topic."""
+    return (
+        topic_path(thesaurus.canonical(name)) if thesaurus.knows(name) else f"/?{Search(name).query_string}"
+    )
 
 
 @routes.get("/topics/{language}/{title:.+}")

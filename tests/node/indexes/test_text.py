@@ -121,6 +121,12 @@ def test_an_excerpt_is_the_passage_with_most_of_the_words():
     assert excerpt("Die Bäume", ["baum"], "de") == ("Die ", "Bäume", "")
 
 
+def test_an_excerpt_passes_over_the_title_and_prefers_prose_to_code():
+    assert excerpt("Trees\nThey grow.", [], "en", "Trees") == ("They grow.",)
+    text = "x = tree(a[1], b[2]); " + "Filler words. " * 40 + "Every tree has a root."
+    assert excerpt(text, ["tree"], "en")[-1] == " has a root."
+
+
 @given(st.text("ab cé\n+İß线", max_size=400), st.lists(st.text(max_size=4), max_size=3))
 def test_an_excerpt_is_a_short_piece_of_the_text(text, words):
     shown = "".join(excerpt(text, words, "en"))

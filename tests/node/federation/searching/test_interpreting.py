@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from node.federation.searching.interpreting import interpret
 from node.federation.searching.search import BadSearch, Search
 from node.federation.searching.thesaurus import Thesaurus
-from node.federation.searching.weighing import Census, weigh
+from node.federation.searching.weighing import Census, respelt, weigh
 from protocols.search import VERSION, Reply, Request, read
 from protocols.search_values import facet_value, topic_title
 
@@ -35,6 +35,42 @@ def test_only_the_subject_is_needed(thesaurus):
 def test_a_sense_is_chosen_by_what_the_network_holds(thesaurus):
     for topic in ("Machine learning", "ML (programming language)"):
         assert list(map(topic_title, weighed("ML", thesaurus, {topic}).topics)) == [topic]
+
+
+@pytest.mark.parametrize(
+    ("text", "least"),
+    [
+        ("enzyme treaty orbit", 2),
+        ("natural language processing slides", 3),
+        ("enzyme OR treaty", 1),
+        ("enzyme or treaty", 2),
+        ("enzyme OR enzyme", 1),
+        ("enzyme NOT treaty", 1),
+    ],
+)
+def test_how_many_words_are_needed(thesaurus, text, least):
+    assert interpret(text, thesaurus).least == least
+
+
+def test_not_excludes_as_a_hyphen_does(thesaurus):
+    assert interpret('sorting NOT exam NOT "take home"', thesaurus) == interpret(
+        'sorting -exam -"take home"', thesaurus
+    )
+    assert not interpret("NOT gate", thesaurus).conditions
+
+
+def test_a_titles_brackets_only_settle_the_sense(thesaurus):
+    title = "Java (programming language)"
+    assert [word.values for word in interpret(title, thesaurus).words] == [("java",)]
+    assert list(map(topic_title, weighed(title, thesaurus).topics)) == [title]
+
+
+def test_a_misspelling_that_wikipedia_knows_still_gets_a_suggestion(thesaurus):
+    for typed, near, suggested in [("phylosophy", "philosophy", "philosophy"), ("stemi", "stem", None)]:
+        meaning = interpret(typed, thesaurus)
+        counts = [5 * (one.kind == "topic") for one in meaning.clauses]
+        census = Census(meaning.clauses, [Reply(VERSION, 100, counts, {typed: {near: 9}})])
+        assert respelt(typed, meaning, census) == suggested
 
 
 def test_an_everyday_word_means_no_topic(thesaurus):

@@ -125,6 +125,16 @@ def test_a_topic_is_found_under_an_earlier_name(network):
     assert titles(network[0], topic="neural network") == ["From an older vocabulary"]
 
 
+def test_a_topic_completes_from_a_later_word_and_without_accents(network):
+    for typed in ("infarc", "MYOCÁRDIAL  i"):
+        assert network[1].get("/api/topics", q=typed).json()["topics"][0]["label"] == "Myocardial infarction"
+    assert network[1].get("/api/topics", q="~~~").json() == {"topics": []}
+
+
+def test_a_name_that_is_no_topic_is_searched_for(network):
+    assert "Did you mean" in network[0].get("/topics", q="entrpoy").text
+
+
 def test_a_typo_gets_a_peers_word(network):
     assert search(network[0], q="Acute crae")["suggestion"] == "Acute care"
 
