@@ -1,6 +1,7 @@
 """The words and links that pages show for values."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import quote, urlencode
 
 from protocols.search import Card
@@ -35,6 +36,7 @@ _FORMATS = {
     "latex": "LaTeX",
     "text/plain": "Plain text",
 }
+_TERMS = {"winter": 0, "spring": 1, "summer": 2, "fall": 3}
 _MAIL = re.compile(r"(?:mailto:)?([\w.+-]+@[\w.-]+)")
 
 
@@ -56,6 +58,13 @@ def href(address: str | None) -> str | None:
     return f"mailto:{mail[1]}" if mail else as_url(address)
 
 
+def asking_href(contact: str, title: str) -> str | None:
+    """A mail then says which material is meant."""
+    address = href(contact)
+    is_mail = address and address.startswith("mailto:")
+    return f"{address}?subject={segment(' '.join(title[:150].split()))}" if is_mail else address
+
+
 def segment(name: str) -> str:
     return quote(name, safe="(),", errors="replace")
 
@@ -72,6 +81,14 @@ def course_name(card: Card) -> str:
 
 def offering(card: Card) -> str:
     return " ".join(filter(None, (label(card.term or "", "term"), card.year)))
+
+
+def offerings(cards: Sequence[Card]) -> list[str]:
+    """The latest first. A year or a term alone is named only where nothing more exact is known."""
+    known = {(card.year or "", card.term or ""): offering(card) for card in cards}
+    implied = {("", ""), *(one for year, term in known if year and term for one in ((year, ""), ("", term)))}
+    order = sorted(known.keys() - implied, key=lambda one: (one[0], _TERMS.get(one[1], -1), one[1]))
+    return [known[one] for one in reversed(order)]
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

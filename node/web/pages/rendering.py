@@ -26,7 +26,7 @@ templates.filters.update(
         one.__name__: one
         for one in (
             *(labels.label, labels.href, labels.segment, labels.topic_path),
-            *(labels.course_name, labels.offering, labels.counted, slug),
+            *(labels.course_name, labels.offering, labels.counted, labels.asking_href, slug),
         )
     },
     number="{:,}".format,

@@ -10,6 +10,7 @@ from pyoxigraph import NamedNode
 from node.federation.searching.rounds import Rounds
 from node.web.context import view_of
 from node.web.pages.asking import rounds_of
+from node.web.pages.labels import offerings
 from node.web.pages.negotiation import RDF_FORMATS, chosen_format, data_response, negotiated
 from node.web.pages.rendering import page
 from node.web.pages.topic_graph import topic_graph
@@ -54,6 +55,7 @@ def _describe(request: web.Request, rounds: Rounds, kind: str, folder: str) -> w
     shown = {
         "cards": cards,
         "total": total,
+        "offerings": offerings(cards),
         "topics": topics,
         "member": rounds.members[0],
         "graph": topic_graph(rounds.holdings.thesaurus(), topics) if kind == "course" else None,

@@ -6,6 +6,9 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
+from node.web.pages.labels import offerings
+from protocols.formats import MEDIA_TYPES
+from protocols.search import Card
 from tests.browser import DESKTOP, PHONE, accessibility_faults, chromium, overflows, visitor  # noqa: F401
 from tests.nodes import NodeProcess, entry, store
 
@@ -62,6 +65,7 @@ def every_page(north, south):
         "/topics",
         "/topics/en/Quicksort",
         "/network",
+        "/compare",
         f"/compare?a={first}",
         f"/compare?a={first}&b={second}",
     ]
@@ -83,6 +87,8 @@ def test_search_filter_and_open_across_nodes_without_javascript(chromium, nodes)
         page.keyboard.press("Enter")
         expect(page.locator("h1")).to_have_text("4 results")
         expect(page.locator(".answered")).to_contain_text("North, South")
+        asking = page.locator(".hit", has_text="Algorithms: syllabus").get_by_role("link", name="Ask for")
+        assert asking.get_attribute("href") == "mailto:desk@example.org?subject=Algorithms%3A%20syllabus"
         page.get_by_label("Filters", exact=True).get_by_role("link", name="Lecture").click()
         expect(page.locator(".hit h2")).to_have_text(["Sorting in practice"])
         page.get_by_role("link", name="Sorting in practice").click()
@@ -115,7 +121,49 @@ def test_topics_complete_as_one_types(chromium, nodes):  # noqa: F811
         page.keyboard.press("Enter")
         expect(page.locator("h1")).to_have_text("Quicksort")
         expect(page.locator(".page-head")).to_contain_text("4 records at 2 institutions")
-        assert page.locator("svg .arrow").count() > 0
+        for viewport, shape in [(DESKTOP, "ring"), (PHONE, "column")]:
+            page.set_viewport_size(viewport)
+            expect(page.locator("svg:visible")).to_have_class(shape)
+            assert page.locator("svg:visible .arrow").count() > 0
+
+
+def test_a_course_lists_its_materials_in_order(chromium, nodes):  # noqa: F811
+    with visitor(chromium, java_script_enabled=False) as page:
+        page.goto(f"{nodes[1].url}/?q=cs210+syllabus")
+        page.get_by_role("link", name="CS 210 Algorithms").first.click()
+        expect(page.locator(".materials a")).to_have_text(
+            ["Algorithms: syllabus", *(f"Week {n}" for n in range(25))]
+        )
+        page.get_by_role("link", name="Ada Example").click()
+        expect(page.locator(".page-head")).to_contain_text("26 records")
+
+
+def test_offerings_are_listed_latest_first():
+    dates = [
+        ("2022", None),
+        ("2022", "spring"),
+        ("2021", "spring"),
+        ("2021", "fall"),
+        ("2019", None),
+        (None, None),
+    ]
+    cards = [Card("id", "Title", year=year, term=term) for year, term in dates]
+    assert offerings(cards) == ["Spring 2022", "Fall 2021", "Spring 2021", "2019"]
+
+
+def test_every_format_that_a_record_links_to_is_served(chromium, nodes):  # noqa: F811
+    with visitor(chromium, java_script_enabled=False) as page:
+        page.goto(f"{nodes[0].url}/resources/{FIRST.id}")
+        links = [link.get_attribute("href") for link in page.locator(".details .inline a").all()]
+    bodies = {nodes[0].get(f"/resources/{FIRST.id}{link}").text for link in links}
+    assert len(bodies) == len(MEDIA_TYPES) and all("Algorithms: syllabus" in body for body in bodies)
+
+
+def test_pages_forbid_foreign_and_inline_code(nodes):
+    for path in ("/", "/resources/none"):
+        policy = nodes[0].get(path, {"Accept": "text/html"}).headers["Content-Security-Policy"]
+        sources = {source for rule in policy.split(";") for source in rule.split()[1:]}
+        assert "default-src 'none'" in policy and sources == {"'self'", "'none'"}
 
 
 def test_two_syllabi_are_compared(chromium, nodes):  # noqa: F811
@@ -170,6 +218,6 @@ def test_every_page_is_accessible_and_fits_a_phone(chromium, nodes):  # noqa: F8
             page.emulate_media(color_scheme="dark" if number % 3 == 0 else "light")
             assert page.goto(url).status == (404 if url.endswith("none") else 200)
             assert not overflows(page), url
-            page.set_viewport_size(DESKTOP)
+            page.set_viewport_size(PHONE if number % 2 else DESKTOP)
             faults += accessibility_faults(page)
     assert not faults
