@@ -1,7 +1,7 @@
 """A real Chromium for tests of pages. A test module imports the `chromium` fixture from here.
 
-Each `visitor` is a fresh profile, and fails the test if its console shows an error. axe-core is not part of the
-project: `npm install axe-core`, and set AXE_SCRIPT to its axe.min.js.
+Each `visitor` is a fresh profile, and fails the test if its console shows an error. axe-core is not part of
+the project: `npm install axe-core`, and set AXE_SCRIPT to its axe.min.js.
 """
 
 import os

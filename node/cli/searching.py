@@ -73,8 +73,9 @@ def print_results(results: dict[str, Any], first: int) -> None:
         topics = "; ".join(topic["label"] for topic in hit["topics"][:_SHOWN_TOPICS])
         lines = [facts, *([f"Topics: {topics}"] if topics else ()), *textwrap.wrap(hit["excerpt"] or "", 90)]
         lines.append(hit["iri"])
-        if hit["location"] or hit["contact"]:
-            lines.append(f"Material: {hit['location']}" if hit["location"] else f"Ask: {hit['contact']}")
+        lines.append(
+            f"Material: {hit['location']}" if hit["location"] else f"Ask: {hit['contact'] or hit['node']}"
+        )
         click.echo(f"{number:>3}. {click.style(plain(hit['title']), bold=True)}")
         click.echo("".join(f"     {plain(line)}\n" for line in lines))
 

@@ -135,9 +135,7 @@ def main(folder):
     for name in list(scores)[:2]:
         gains = [ours - theirs for ours, theirs in zip(scores["three nodes"], scores[name], strict=True)]
         means = sorted(mean(chance.choices(gains, k=len(gains))) for _ in range(2000))
-        print(
-            f"gain over {name}: {mean(gains):+.3f}, 95% bootstrap interval {means[50]:+.3f} to {means[-51]:+.3f}"
-        )
+        print(f"gain over {name}: {mean(gains):+.3f}, 95% bootstrap {means[50]:+.3f} to {means[-51]:+.3f}")
 
 
 if __name__ == "__main__":

@@ -87,7 +87,8 @@ def main(home, records):
                 times.append(1000 * (time.perf_counter() - began))
             cpu = 1000 * (sum(server.cpu_times()[:2]) - cpu) / SEARCHES
             print(
-                f"{kind:24} median {median(times):5.1f} ms, 95% {quantiles(times, n=20)[-1]:5.1f} ms, mean CPU {cpu:5.1f} ms"
+                f"{kind:24} median {median(times):5.1f} ms, 95% {quantiles(times, n=20)[-1]:5.1f} ms, "
+                f"mean CPU {cpu:5.1f} ms"
             )
             everything += times
         print(f"{'all':24} median {median(everything):5.1f} ms")

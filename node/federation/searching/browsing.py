@@ -65,7 +65,7 @@ async def hit_at(rounds: Rounds, iri: str) -> Hit | None:
 
 
 async def completions(rounds: Rounds, prefix: str, most: int) -> list[str]:
-    """Topics that this node has records on come first. No peer is asked, since this runs at each keystroke."""
+    """This node's own topics come first. No peer is asked, since this runs at each keystroke."""
 
     def work() -> list[str]:
         thesaurus = rounds.holdings.thesaurus()

@@ -14,12 +14,14 @@ from vocab.store import Phrase, Vocabulary
 
 _FILLERS = frozenset(
     """a about an and any are as at by do for from how i in into is it me my of on or s some that the to using
-    versus vs what with das der des dem den ein eine fur im mit und von zu zur de del du el et la le les""".split()  # noqa: SIM905
+    versus vs what with das der des dem den ein eine fur im mit und von zu zur
+    de del du el et la le les""".split()  # noqa: SIM905
 )
 # They tell what kind of material is wanted, and a record can be right without them.
 _ASIDES = frozenset(
     """basic basics beginner beginners class course courses example examples find graduate intro introduction
-    introductory material materials practice questions sample solutions students teaching undergraduate""".split()  # noqa: SIM905
+    introductory material materials practice questions sample solutions students teaching
+    undergraduate""".split()  # noqa: SIM905
 )
 _TYPES = {
     tuple(name.split()): type_
@@ -109,7 +111,7 @@ def interpret(text: str, thesaurus: Thesaurus) -> Interpretation:
 
 
 def _qualified_title(text: str, thesaurus: Thesaurus) -> Interpretation | None:
-    """A title like "Java (programming language)", as completion offers it: the brackets only settle the sense."""
+    """In a title like "Java (programming language)", the brackets only settle the sense."""
     name, qualifier = (list(dict.fromkeys(run)) for run in words_of(text.split("(", 1)))
     if not name or len(name) + len(qualifier) > MAX_WORDS:
         return None

@@ -33,7 +33,7 @@ class Thesaurus:
         return self._find(name) is not None
 
     def names(self, topic: str) -> tuple[str, ...]:
-        """The topic's URI, then those of its redirects: a record may be from before the article was renamed."""
+        """The topic's URI, then those of its redirects: a record may predate a renaming."""
         found = self._find(topic)
         uris = [topic[:MAX_VALUE_CHARACTERS], *(_uris(*found) if found else ())]
         return tuple(dict.fromkeys(uris))[:MAX_VALUES]
@@ -54,7 +54,7 @@ class Thesaurus:
         }
 
     def related(self, topics: Sequence[str], candidates: Sequence[str]) -> list[str]:
-        """The candidates that Wikipedia links with the topics: both ways first, and else in the order given."""
+        """The candidates that Wikipedia links with the topics, in their order, but mutual links first."""
         others = [one for one in candidates if one not in topics]
         outward = {target for _, target in self.links(topics, others)}
         inward = {source for source, _ in self.links(others, topics)}

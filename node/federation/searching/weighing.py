@@ -61,7 +61,7 @@ def weigh(meaning: Interpretation, census: Census) -> Weighed:
     topics = []
     for senses in meaning.phrases:
         for sense, share in _likely(senses, census):
-            # A topic is rare because few are given to a record, so the words that it stands for bound its worth.
+            # Every topic is rare, since a record has few, so the words it stands for bound its worth.
             worth = min(sum(rarity(meaning.words[at]) for at in sense.topic.covers), rarity(sense.topic))
             if census.counts[sense.topic]:
                 clauses.append(weighted(sense.topic, _TOPIC * worth))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from node.indexes.text.words import split, stems
 from vocab.phrases import normalize_all
@@ -34,7 +35,7 @@ def excerpt(text: str, words: Sequence[str], stemming: str, title: str | None = 
     start = min(fullest, key=lambda start: len(_NOT_PROSE.findall(text, start, start + _CHARACTERS)))
     marks, end = shown_from(start), start + _CHARACTERS
     cuts = [start, *(cut for one in marks for cut in one[:2]), end]
-    parts = [_SPACE.sub(" ", text[left:right]) for left, right in zip(cuts, cuts[1:], strict=False)]
+    parts = [_SPACE.sub(" ", text[left:right]) for left, right in pairwise(cuts)]
     if start:
         parts[0] = "… " + parts[0].split(" ", 1)[-1]
     if end < len(text):
@@ -50,7 +51,8 @@ def _mentions(text: str, words: Sequence[str], stemming: str) -> list[tuple[int,
     # A stem's last letter may be the stemmer's own, as in "studi".
     beginnings = {_any_accents(stem.rpartition(":")[2][:4].removesuffix("i") or stem) for stem in wanted}
     pattern = re.compile(
-        rf"(?:(?<![a-z0-9])|(?<=[a-z]{{2}})(?=[0-9]))(?:{'|'.join(sorted(beginnings))})[a-zà-ɏа-я]{{0,30}}",
+        rf"(?:(?<![a-z0-9])|(?<=[a-z]{{2}})(?=[0-9]))(?:{'|'.join(sorted(beginnings))})"
+        r"(?:(?<=[0-9])[0-9]{1,30})?[a-zà-ɏа-я]{0,30}",
         re.IGNORECASE,
     )
     found = [match for match, _ in zip(pattern.finditer(text), range(5 * _MOST_MENTIONS), strict=False)]

@@ -16,7 +16,7 @@ _SEGMENT_VALUES = 3 * MAX_FACET_VALUES
 
 
 class TextIndex:
-    """Its counts come from searches: tantivy's own frequencies still hold the records that were taken back."""
+    """Its counts come from searches: tantivy's own frequencies still hold withdrawn records."""
 
     @watching_for_damage()
     def __init__(self, folder: Path) -> None:

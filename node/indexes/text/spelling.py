@@ -14,7 +14,7 @@ _MOST = 20
 
 
 def near_words(searcher: Searcher, word: str) -> list[str]:
-    """Those one slip away, and for a long word, similar ones that start alike. Some may be of deleted records."""
+    """Those one slip away, or similar to a long word and starting alike. Deleted records count too."""
     if not (word.isalpha() and _SHORTEST <= len(word) <= _LONGEST):
         return []
     counts = {near: searcher.doc_freq("spellings", near) for near in slips(word)}

@@ -118,6 +118,7 @@ def test_an_excerpt_is_the_passage_with_most_of_the_words():
     parts = excerpt(text, ["balance", "tree", "229", "study"], "en")
     assert parts[1::2] == ("Balanced", "trees", "229", "studied")
     assert parts[0].startswith("… ") and parts[-1].endswith(" …")
+    assert excerpt("In 2025, HIST 30693 and CO2", ["2", "30693"], "en")[1::2] == ("30693", "2")
     assert excerpt("Die Bäume", ["baum"], "de") == ("Die ", "Bäume", "")
 
 

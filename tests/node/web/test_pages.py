@@ -88,6 +88,7 @@ def test_search_filter_and_open_across_nodes_without_javascript(chromium, nodes)
         expect(page.locator("h1")).to_have_text("4 results")
         expect(page.locator(".answered")).to_contain_text("North, South")
         asking = page.locator(".hit", has_text="Algorithms: syllabus").get_by_role("link", name="Ask for")
+        expect(page.locator(".hit", has_text="Data structures")).to_contain_text("On request")
         assert asking.get_attribute("href") == "mailto:desk@example.org?subject=Algorithms%3A%20syllabus"
         page.get_by_label("Filters", exact=True).get_by_role("link", name="Lecture").click()
         expect(page.locator(".hit h2")).to_have_text(["Sorting in practice"])
