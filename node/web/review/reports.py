@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from node.catalog.audience import Audience
 from node.catalog.entry import Entry
 from node.catalog.finding import place_of
+from node.catalog.publishing import released
 from node.catalog.reading import Reading
 from node.catalog.review import history, queue
 from node.catalog.review.curating import BY_HAND, reviewed_entry
@@ -26,7 +27,7 @@ MAX_LOOKALIKES = 100
 _EDITS_SHOWN = 3
 
 
-class Summary(Struct, frozen=True):
+class Listing(Struct, frozen=True):
     id: str
     version: str
     title: str | None
@@ -40,15 +41,15 @@ class Summary(Struct, frozen=True):
     values: list[Suggestion]
 
 
-class Sheet(Summary, frozen=True):
-    source_audience: Audience
+class Sheet(Listing, frozen=True):
+    usual_audience: Annotated[Audience, Meta(description="Whom a release without an audience is to.")]
     embargo: date | None
     text: Annotated[str, Meta(description="The spans of the values count its Unicode code points.")]
 
 
 class QueuePage(Struct, frozen=True):
     lengths: dict[Queue, int]
-    records: list[Summary]
+    records: list[Listing]
     keys: Annotated[list[str], Meta(description="Each record's place in the queue.")]
     next: Annotated[str | None, Meta(description="The `after` of the next page.")]
 
@@ -70,7 +71,7 @@ class ChangeReport(Struct, frozen=True):
     edits: Annotated[list[TitledEdit], Meta(description="For the first records, or the one asked about.")]
 
 
-class Outcome(Struct, frozen=True):
+class Done(Struct, frozen=True):
     change: Annotated[ChangeReport | None, Meta(description="Null if all was so already.")]
 
 
@@ -99,21 +100,21 @@ def _first(values: list[Suggestion], field: Field) -> str | None:
     return next((one.value for one in values if one.field is field and one.stands), None)
 
 
-def _summary(catalog: Reading, entry: Entry) -> Summary:
+def _listing(catalog: Reading, entry: Entry) -> Listing:
     source, values = catalog.source_of(entry), suggestions_for(catalog, entry)
     title, type_ = _first(values, Field.TITLE), _first(values, Field.TYPE)
     audience, reasons = standing(entry, source, type_) if values else (Audience.PRIVATE, ())
     place = None if source.id == BY_HAND.id else place_of(source, entry)
     undecided = sum(one.state is State.OPEN for one in values)
     head = entry.id, version_of(entry), title, type_, place, entry.error
-    return Summary(*head, audience, reasons, undecided, most_doubtful(values), values)
+    return Listing(*head, audience, reasons, undecided, most_doubtful(values), values)
 
 
 def sheet(catalog: Reading, record: str) -> Sheet:
     entry = reviewed_entry(catalog, record)
     return Sheet(
-        **asdict(_summary(catalog, entry)),
-        source_audience=catalog.source_of(entry).audience,
+        **asdict(_listing(catalog, entry)),
+        usual_audience=released(entry).audience or catalog.source_of(entry).audience,
         embargo=entry.embargo,
         text=catalog.text(entry.id),
     )
@@ -122,7 +123,7 @@ def sheet(catalog: Reading, record: str) -> Sheet:
 def queue_page(catalog: Reading, selection: Selection) -> QueuePage:
     slots = list(queue.selected(catalog, selection, PAGE_SIZE + 1))
     keys = [slot.key for slot in slots[:PAGE_SIZE]]
-    records = [_summary(catalog, reviewed_entry(catalog, slot.id)) for slot in slots[:PAGE_SIZE]]
+    records = [_listing(catalog, reviewed_entry(catalog, slot.id)) for slot in slots[:PAGE_SIZE]]
     return QueuePage(lengths(catalog), records, keys, keys[-1] if slots[PAGE_SIZE:] else None)
 
 

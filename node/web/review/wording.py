@@ -3,9 +3,11 @@
 from node.catalog.audience import Audience
 from node.catalog.entry import Decision
 from node.catalog.review.history import Edit, RuleEdit, Sharing
+from node.catalog.review.suggestions import Suggestion
 from node.web.pages.labels import counted, label
 from node.web.review.reports import ChangeReport
 from protocols.record import Field
+from protocols.search_values import facet_value
 
 _LONGEST_VALUE = 80
 _MOST_NAMED = 3
@@ -15,8 +17,14 @@ def field_name(field: str) -> str:
     return "link" if field == Field.LOCATION else field.replace("_", " ")
 
 
+def value_in_words(one: Decision | Suggestion) -> str:
+    if one.field is Field.LICENCE:
+        return facet_value("licence", one.value)
+    return one.label or label(one.value, one.field)
+
+
 def _named(decision: Decision) -> str:
-    value = decision.label or label(decision.value, decision.field)
+    value = value_in_words(decision)
     return f"{field_name(decision.field)} “{value[:_LONGEST_VALUE]}{'…' * (len(value) > _LONGEST_VALUE)}”"
 
 

@@ -51,4 +51,4 @@ async def change(request: web.Request) -> web.Response:
         action = _ACTIONS.decode((await request.read()).decode("utf-8-sig"))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise web.HTTPBadRequest(text=f"not an action: {error}") from None
-    return _json(reports.Outcome(await act(request, curator, action)))
+    return _json(reports.Done(await act(request, curator, action)))

@@ -51,7 +51,7 @@ function controlFor(key) {
 }
 
 function press(key) {
-  const own = { j: () => step(1), k: () => step(-1), e: nextEvidence }[key];
+  const own = { j: () => step(1), k: () => step(-1), d: () => point(document.querySelector("[data-doubt]")), e: nextEvidence }[key];
   const control = controlFor(key);
   if (own) own();
   else if (key === "a" && !control && current()?.matches(".accepted")) step(1);
