@@ -10,7 +10,7 @@ from msgspec.structs import replace as changed
 
 from node.federation.ownership import LABEL, is_owned
 from node.federation.plan import ANY_TRIPLE, Domain, Plan, Rewrite, Step
-from node.federation.stars import Star, filters_within, stars_of, variables_of
+from node.federation.stars import Star, conditions_of, filters_within, stars_of, variables_of
 from node.federation.tallies import Tallied, tallied
 from node.federation.top_k import top_k
 from node.query.answer import Question
@@ -134,12 +134,15 @@ class _Planner:
                 _narrow(known, self._star((seed,) if seed else star, group, known, select))
             else:
                 part = nested.pop(0)
-                binds[id(part)] = self._select(part) if isinstance(part, Select) else self._union(part, known)
-                _narrow(known, binds[id(part)])
+                found = self._select(part) if isinstance(part, Select) else self._union(part, group, known)
+                binds[id(part)] = found
+                _narrow(known, found)
         return binds
 
-    def _union(self, union: Union, given: Domains) -> Domains:
-        branches = [self._group(branch, given) for branch in union.branches]
+    def _union(self, union: Union, around: Group, given: Domains) -> Domains:
+        """A branch's solution that fails a filter of the group around it cannot matter."""
+        tests = [sparql.Filter(test) for test in conditions_of(around) if test.portable]
+        branches = [self._group([*branch, *tests], given) for branch in union.branches]
         common = [variable for variable in branches[0] if all(variable in branch for branch in branches)]
         return {variable: _either([branch[variable] for branch in branches]) for variable in common}
 

@@ -1,5 +1,6 @@
 """Admits the gathered triples into a store in memory, and asks it. Runs in a worker."""
 
+import re
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,10 +10,13 @@ from node.errors import EdumeshError
 from node.federation.ownership import LABEL, Owners
 from node.query import engine
 from node.query.answer import Answer, Question, answer
+from protocols.fragments import TALLY_COUNT
+from protocols.namespaces import XSD
 
 MAX_BINDINGS = 50_000
 _BATCH_TRIPLES = 20_000
-_LABEL = NamedNode(LABEL[1:-1])
+_LABEL, _TALLY_COUNT = NamedNode(LABEL[1:-1]), NamedNode(TALLY_COUNT[1:-1])
+_COUNT = re.compile(r'"[0-9]{1,12}"\^\^' + re.escape(f"<{XSD}integer>"))
 
 
 class Share(NamedTuple):
@@ -52,14 +56,21 @@ def _load(shares: list[Share], owners: Owners) -> Store:
             for reply in share.replies:
                 triples = parse(reply, RdfFormat.N_TRIPLES, rename_blank_nodes=True, lenient=share.checked)
                 while batch := list(islice(triples, _BATCH_TRIPLES)):
-                    if not share.checked and (subject := _trespass(batch, share.base, owners)):
-                        raise Inadmissible(
-                            number, f"it sent triples about {subject[:200]}, which is not its own"
-                        )
+                    if not share.checked and (fault := _fault(batch, share.base, owners)):
+                        raise Inadmissible(number, fault)
                     store.extend(batch)
         except (SyntaxError, MemoryError) as error:  # the parser's buffer has a limit of its own
             raise Inadmissible(number, f"it sent triples that cannot be read: {str(error)[:200]}") from None
     return store
+
+
+def _fault(triples: list[Quad], base: str | None, owners: Owners) -> str | None:
+    if subject := _trespass(triples, base, owners):
+        return f"it sent triples about {subject[:200]}, which is not its own"
+    # One such count would spoil the sum of everybody's.
+    if not all(_COUNT.fullmatch(str(t.object)) for t in triples if t.predicate == _TALLY_COUNT):
+        return "it sent a count that no store can have"
+    return None
 
 
 def _trespass(triples: list[Quad], base: str | None, owners: Owners) -> str | None:

@@ -8,7 +8,8 @@ from node.federation import endpoint_queries, routing, scratch
 from node.network.peer import Mirror, Reply
 from node.query import limits
 from node.query.errors import Overloaded, QueryTooHeavy
-from protocols.fragments import GENERATION_HEADER, read_request
+from protocols.fragments import GENERATION_HEADER, TALLY_COUNT, read_request
+from protocols.namespaces import XSD
 from tests.nodes import entry
 from tests.querying.drawing import quads_of
 from tests.querying.endpoints import store_of
@@ -67,6 +68,8 @@ async def test_a_silent_peer_leaves_the_others_time_for_every_round(sites):
         (replying(f'{OPTICS} <http://purl.org/dc/terms/title> "forged" .'), "not its own"),
         (replying('_:x <http://www.w3.org/2004/02/skos/core#prefLabel> "forged" .'), "not its own"),
         (replying(f'<{B}/resources/1> <http://purl.org/dc/terms/title> "b" .\n<{B}/reso'), "cannot be read"),
+        (replying(f'<{B}/resources/#1> {TALLY_COUNT} "-9"^^<{XSD}integer> .'), "a count"),
+        (replying(f'<{B}/resources/#1> {TALLY_COUNT} "9" .'), "a count"),
         (replying("<html>", generation=""), "as a node does"),
         (replying("", status=503), "status 503"),
     ],
@@ -162,6 +165,12 @@ async def test_too_many_bindings_are_left_out_and_the_answer_stays(sites, monkey
     monkeypatch.setattr(module, limit, 2)
     assert await titles(Simulation(sites), COURSES) == ["a course", "b course", "c course"]
     assert not read_request(sites[1].requests[1]).fragments[0].variable
+
+
+async def test_a_filter_around_a_union_goes_to_the_peers(sites):
+    network, query = Simulation(sites), "SELECT ?title { ?r dcterms:title|schema:name ?title FILTER(%s) }"
+    assert await titles(network, query % "STRSTARTS(?title, 'b')") == ["b", "b course"]
+    assert [outcome.bytes > 0 for outcome in network.outcomes] == [True, False]
 
 
 async def test_requests_do_not_grow_with_the_rows(sites):
