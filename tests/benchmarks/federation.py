@@ -5,6 +5,7 @@ python -m tests.benchmarks.federation --scale    2,000 against 20,000 records a 
 """
 
 import json
+import re
 import select
 import subprocess
 import tempfile
@@ -18,7 +19,7 @@ import click
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store
 
 from tests.benchmarks.federation_workload import AT_SCALE, QUERIES, entries
-from tests.nodes import NodeProcess, store
+from tests.nodes import NodeProcess, eventually, store
 from tests.querying.endpoints import PROLOGUE
 
 NODES = 8
@@ -63,8 +64,12 @@ def start_network(stack, folder, records):
         nodes.append(
             stack.enter_context(NodeProcess(home, "--name", f"N{number}", *seed, network=str(records)))
         )
-        nodes[-1].settle()
-    return [node.await_peers(NODES - 1) for node in nodes]
+    for node in nodes:
+        eventually(lambda node=node: not node.get("/api/status").json()["pending"], seconds=1200)
+    asked = nodes[1].await_peers(NODES - 1)
+    # A node makes its summary when it is first asked for it, which would slow the first timings.
+    eventually(lambda: not ask_network(asked, "SELECT * { ?r em:nothing ?x }")[1], seconds=1200)
+    return nodes
 
 
 def bag(rows):
@@ -103,6 +108,14 @@ def time_comunica(comunica, query, endpoints):
     return min(filter(None, runs), key=lambda run: run["seconds"], default=None)
 
 
+def agrees(theirs, rows, query, union):
+    """Comunica's sort is not stable, so it honours only the first key: any tied rows may fill a slice."""
+    if not (order := re.search(r"ORDER BY DESC\(\?(\w+)\)", query)):
+        return theirs == rows
+    keys = [sorted(dict(row)[order[1]] for row in side.elements()) for side in (theirs, rows)]
+    return keys[0] == keys[1] and theirs <= ask_store(union, query[: order.start()])
+
+
 def compare(nodes, comunica, union):
     endpoints = [f"{node.url}/sparql/local" for node in nodes]
     found = comunica.ask(QUERIES["by rare topic"], endpoints, detect=True)
@@ -118,7 +131,7 @@ def compare(nodes, comunica, union):
         seconds, (rows, requests) = warm_median(RUNS, ask_network, nodes[1], query)
         assert rows and rows == expected, f"{name}: edumesh differs from one store"
         theirs = time_comunica(comunica, query, endpoints)
-        assert not theirs or bag(theirs["rows"]) == rows, f"{name}: Comunica differs"
+        assert not theirs or agrees(bag(theirs["rows"]), rows, query, union), f"{name}: Comunica differs"
         over = "" if theirs else "over "
         theirs = theirs or {"seconds": COMUNICA_SECONDS, "requests": 0}
         gains.append(theirs["seconds"] / seconds)
