@@ -29,7 +29,6 @@ READ_SECONDS = 3600
 _MOST_WORKERS = 2  # each holds the vocabulary and the models
 _BATCH_RECORDS = 1000
 _BATCH_DOCUMENTS = 16  # their texts are held until the batch is stored
-_JOB_RECORDS = 250
 
 
 class Intake:
@@ -89,14 +88,16 @@ class Intake:
     async def _described(self, records: list[Incoming], outcome: Outcome) -> list[Described]:
         plain = [incoming for incoming in records if not incoming.deleted and not incoming.document]
         jobs = [self._from_document(incoming, outcome) for incoming in records if incoming.document]
-        jobs += [self._from_words(plain[at : at + _JOB_RECORDS]) for at in range(0, len(plain), _JOB_RECORDS)]
-        described = await asyncio.gather(*jobs)
+        described = await asyncio.gather(*jobs, self._from_words(plain))
         return [
             *chain.from_iterable(described),
             *(Described(incoming) for incoming in records if incoming.deleted),
         ]
 
     async def _from_words(self, records: list[Incoming]) -> list[Described]:
+        """In one job, since a second worker would take a large import past 500 MB."""
+        if not records:
+            return []
         seconds = WORKER_SECONDS + len(records)
         enriched = await self._pool.run(enrich_records, records, self._describer, seconds=seconds)
         return [
