@@ -53,7 +53,8 @@ def _general(lom: Element, values: ForeignValues, topics: set[str]) -> None:
 
 
 def _contributions(lom: Element, values: ForeignValues) -> None:
-    roles, dates = _ROLES, []
+    roles = _ROLES
+    dates: list[tuple[bool, bool, int, str]] = []
     if lom.find("metametadata/identifier/entry") is not None and _has_own_type(lom):
         roles = _ROLES | {INSTRUCTOR_ROLE: Field.INSTRUCTOR}  # elsewhere this role is an institution's
     for contribution in lom.iterfind("lifecycle/contribute"):

@@ -67,11 +67,13 @@ def read_record(iri: str, about: About) -> Record:
             assertions.append(assertion)
             explained.add(plain)
 
-    further = [(Field.TYPE, kind, None)] if kind and not first_value(assertions, Field.TYPE) else []
+    further: list[tuple[Field, str, str | None]] = []
+    if kind and not first_value(assertions, Field.TYPE):
+        further.append((Field.TYPE, kind, None))
     unexplained = sorted(
         (s for s in own if s not in explained and s.predicate in _PLAIN), key=_untagged_first
     )
-    further += [(_PLAIN[statement.predicate], *statement[1:]) for statement in unexplained]  # type: ignore[misc]
+    further += [(_PLAIN[statement.predicate], *statement[1:]) for statement in unexplained]
     if not nodes:
         further += [(field, value, None) for field, value in _linked_values(own, about)]
     _add_further(assertions, further)

@@ -54,7 +54,7 @@ def _graph(triples: Triples) -> Graph:
         graph.bind(prefix, namespace)
     add = graph.store.add
     for subject, predicate, value in triples:
-        add((_term(subject), _term(predicate), _term(value)), graph)  # type: ignore[arg-type]
+        add((_term(subject), _term(predicate), _term(value)), graph)
     return graph
 
 

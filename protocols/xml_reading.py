@@ -7,7 +7,7 @@ LOM and of the packages differ in little else.
 import codecs
 import re
 from collections.abc import Iterator
-from typing import BinaryIO, cast
+from typing import BinaryIO, Literal, cast
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -133,12 +133,12 @@ def attribute(element: Element, name: str) -> str | None:
     return next((str(value) for key, value in element.items() if _plain(str(key)) == name), None)
 
 
-def _parser(event: str, tags: list[str] | None = None) -> etree.XMLPullParser:
+def _parser(event: Literal["start", "end"], tags: list[str] | None = None) -> etree.XMLPullParser:
     return etree.XMLPullParser(
         events=(event,),
         tag=tags,
         encoding="utf-8",
-        resolve_entities="internal",
+        resolve_entities="internal",  # type: ignore[arg-type]
         no_network=True,
         remove_comments=True,
         remove_pis=True,
@@ -153,10 +153,11 @@ def _fed(parser: etree.XMLPullParser, chunk: bytes) -> _Malformed | None:
         cause = re.sub(
             r",? (use|try) XML_PARSE_HUGE( option)?|, see xmlCtxt\w+\.?", "", " ".join(error.msg.split())
         )
-        if error.code in _AMPERSAND_ERRORS or "xmlParseEntityRef" in cause:
+        code = error.code  # type: ignore[attr-defined]
+        if code in _AMPERSAND_ERRORS or "xmlParseEntityRef" in cause:
             cause += "; write & as &amp;, and any other character as itself"
         malformed = _Malformed(f"not well-formed XML: {cause}")
-        malformed.trailing = error.code == etree.ErrorTypes.ERR_DOCUMENT_END
+        malformed.trailing = code == etree.ErrorTypes.ERR_DOCUMENT_END
         return malformed
     return None
 

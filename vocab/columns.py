@@ -103,9 +103,11 @@ def read_columns(path: Path) -> tuple[Summary, Columns, object]:
             raise lmdb.Error("the file is cut short")
         transaction = environment.begin(buffers=True)
         summary = read_summary(bytes(transaction.get(b"summary", b"")), path)
-        columns = {
-            name: np.frombuffer(transaction.get(name.encode()), kind) for name, kind in COLUMN_TYPES.items()
-        }
+        columns = {}
+        for name, kind in COLUMN_TYPES.items():
+            if (stored := transaction.get(name.encode())) is None:
+                raise lmdb.Error(f"it has no column {name}")
+            columns[name] = np.frombuffer(stored, kind)
     except (lmdb.Error, msgspec.DecodeError) as error:
         raise VocabularyError(
             f"{path}: not a readable vocabulary; delete it or build it again ({error})"

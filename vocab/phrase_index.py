@@ -91,7 +91,7 @@ class PhraseIndex:
         return (entries >> 1) - 1, (entries & 1).astype(np.bool_)
 
     def match(self, words: Hashes, breaks: NDArray[np.bool_], endings: Hashes | None = None) -> Matches:
-        found = []
+        found: list[Matches] = []
         joins = np.append(~breaks, False)
         places, hashes, length = np.arange(len(words)), np.zeros(len(words), np.uint64), 1
         while len(places) or not found:

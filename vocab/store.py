@@ -62,7 +62,8 @@ class Rows:
         return self.topics[self.offsets[row] : self.offsets[row + 1]]
 
     def sizes(self, rows: NDArray[np.integer]) -> NDArray[np.int64]:
-        return self.offsets[rows + 1] - self.offsets[rows]
+        sizes: NDArray[np.int64] = self.offsets[rows + 1] - self.offsets[rows]
+        return sizes
 
     def gather(self, rows: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """For every item of the rows: which of `rows` it is in, and its place in `topics`."""

@@ -67,7 +67,7 @@ def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
     except ImportError:
         raise EdumeshError("--scheduler needs Dask: install edumesh[cluster]") from None
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise EdumeshError(f"{address}: no Dask scheduler answers there ({error})") from None
     try:
@@ -86,7 +86,7 @@ def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
             raise
         raise EdumeshError(f"{address}: the connection to the scheduler was lost") from None
     finally:
-        client.close()
+        client.close()  # type: ignore[no-untyped-call]
 
 
 def _check_release(client: Any, address: str) -> None:

@@ -124,10 +124,8 @@ def _join(
     for first in range(0, phrase_count or 1, step):
         spans = [slice(*np.searchsorted(batch, [first << 32, (first + step) << 32])) for batch in keys]
         senses = np.concatenate([batch[span] for batch, span in zip(keys, spans, strict=True)])
-        counts, flags = (
-            np.concatenate([tally[field][span] for tally, span in zip(tallies, spans, strict=True)])
-            for field in (0, 1)
-        )
+        counts = np.concatenate([batch[span] for (batch, _), span in zip(tallies, spans, strict=True)])
+        flags = np.concatenate([batch[span] for (_, batch), span in zip(tallies, spans, strict=True)])
         order = np.argsort(senses)
         starts = run_starts(senses[order])
         counts = np.add.reduceat(counts[order], starts, dtype=np.int32)

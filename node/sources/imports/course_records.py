@@ -86,7 +86,7 @@ def _document(archive: Archive, item: Item) -> Attachment | None:
 def _assertions(item: Item, shared: list[tuple[Field, str]]) -> tuple[Assertion, ...]:
     values = ForeignValues()
     same = next((a for a in item.metadata if a.field is Field.TITLE and a.value == item.title), None)
-    values.add(Field.TITLE, item.title, same and same.language)
+    values.add(Field.TITLE, item.title, same.language if same else None)
     for kind, text in [*item.values, *shared]:
         values.add(kind, text)
     for assertion in item.metadata:
