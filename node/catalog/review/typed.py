@@ -39,6 +39,11 @@ def typed_value(field: Field, text: str, home: Home, policy: Policy) -> Assertio
     return Assertion(field, policy.spelling(field, value.value), Origin.CURATOR, label=value.label)
 
 
+def _year(text: str) -> str | None:
+    year = unicodedata.normalize("NFKC", text)
+    return year if is_year(year) else None
+
+
 def _language(text: str) -> str | None:
     tag = language_tag(text)
     return tag if tag and len(tag.partition("-")[0]) <= 3 else None
@@ -50,7 +55,7 @@ def _address(text: str) -> str | None:
 
 _CHECKED: dict[Field, tuple[Callable[[str], str | None], str]] = {
     Field.TYPE: (lambda text: text.lower() if text.lower() in TYPES else None, f"one of {', '.join(TYPES)}"),
-    Field.YEAR: (lambda text: text if is_year(text) else None, "a year of four digits"),
+    Field.YEAR: (_year, "a year of four digits"),
     Field.LANGUAGE: (_language, "a language code, such as en or pt-BR"),
     Field.LOCATION: (_address, "a web address"),
     Field.LEVEL: (str.lower, "a level"),
@@ -70,7 +75,7 @@ def _topic(name: str, home: Home) -> Assertion:
     from vocab.library import languages, open_vocabulary
 
     article = article_of(_address(name) or "")
-    title = tidied(article[1]) if article else name
+    title = tidied(article[1]) if article else name.strip('"“”„«»,; ')
     for language in [article[0]] if article else sorted(languages(home.vocabularies), key="en".__ne__):
         vocabulary = open_vocabulary(language, home.vocabularies)
         if vocabulary and (topic := vocabulary.topic(title)) is not None:
