@@ -29,12 +29,9 @@ async def editor(request: web.Request) -> web.Response:
     text, download = writable(request.query.get("query", "")), request.query.get("download", "")
     if download and download not in _DOWNLOADS:
         raise web.HTTPBadRequest(text=f"`download` is one of {', '.join(_DOWNLOADS)}")
-    status, shown = (
-        200,
-        {"text": text, "examples": examples(), "local": "local" in request.query, "table": None},
-    )
+    shown = {"text": text, "examples": examples(), "local": "local" in request.query, "table": None}
     if not text:
-        return page(request, "editor.html", status, **shown, error=None)
+        return page(request, "editor.html", 200, **shown, error=None)
     check_rate(request)
     question = Question(text, looks_like_qel(text), _DOWNLOADS.get(download, _FOR_TABLES))
     try:
@@ -46,7 +43,7 @@ async def editor(request: web.Request) -> web.Response:
     if download:
         return await _attachment(answer, outcomes, download)
     shown |= {"table": await asyncio.to_thread(shown_table, answer), "is_graph": answer.is_graph}
-    return page(request, "editor.html", status, **shown, outcomes=outcomes, error=None)
+    return page(request, "editor.html", 200, **shown, outcomes=outcomes, error=None)
 
 
 async def _attachment(answer: Answer, outcomes: list[Outcome], extension: str) -> web.Response:

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from node.web.pages.labels import offerings
+from node.web.pages.query_table import SHOWN_ROWS
 from protocols.formats import MEDIA_TYPES
 from protocols.search import Card
 from tests.browser import DESKTOP, PHONE, accessibility_faults, chromium, overflows, visitor  # noqa: F401
@@ -192,6 +193,13 @@ def test_every_example_query_runs_and_downloads(chromium, nodes):  # noqa: F811
         page.get_by_role("button", name="Run").click()
         expect(page.get_by_role("alert")).to_contain_text("not answered")
         expect(page.locator("textarea")).to_have_value("SELECT {")
+
+
+def test_the_editor_shows_the_first_rows_and_downloads_all(nodes):
+    query = f"SELECT ?n {{ VALUES ?n {{ {' '.join(map(str, range(SHOWN_ROWS + 1)))} }} }}"
+    shown = nodes[0].get("/query", query=query).text
+    assert shown.count("<td>") == SHOWN_ROWS and f"{SHOWN_ROWS + 1} rows, of which the first" in shown
+    assert len(nodes[0].get("/query", query=query, download="csv").text.split()) == SHOWN_ROWS + 2
 
 
 def test_text_from_records_and_peers_stays_text(chromium, nodes):  # noqa: F811

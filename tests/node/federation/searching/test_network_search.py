@@ -11,6 +11,7 @@ import pytest
 from rdflib import Graph, URIRef
 
 from node.catalog.audience import Audience
+from node.web.routes.courses import MAX_LISTED
 from protocols.search import MAX_FACET_VALUES, PATH
 from tests.nodes import REACHABLE, NodeProcess, edumesh, entry, started, store
 
@@ -231,6 +232,15 @@ def test_a_stranger_gets_only_what_is_shared(home):
         robots = RobotFileParser()
         robots.parse(node.get("/robots.txt").text.splitlines())
         assert robots.can_fetch("any", "/resources/1") and not robots.can_fetch("any", "/?type=exam")
+
+
+def test_a_huge_course_lists_its_newest_records(home):
+    course = ("course_number", "CS 1")
+    newer = [entry("Newer", values=[course, ("year", "2024")]) for _ in range(MAX_LISTED)]
+    store(home, [entry("Oldest", values=[course, ("year", "2001")]), *newer])
+    with started(home) as node:
+        shown = node.get("/courses/cs-1").text
+    assert "These are the newest" in shown and shown.count("Newer") == MAX_LISTED and "Oldest" not in shown
 
 
 def test_a_damaged_index_is_made_anew(home):
