@@ -12,7 +12,7 @@ from node.federation.searching.rounds import Member, Rounds
 from node.federation.searching.search import BadSearch, Search
 from node.federation.searching.thesaurus import Thesaurus
 from node.federation.searching.weighing import Census, respelt, weigh, weighted
-from protocols.search import FACETS, MAX_FACET_VALUES, VERSION, Clause, Reply, Request
+from protocols.search import FACETS, MAX_FACET_VALUES, VERSION, Clause, Facet, Reply, Request
 
 SHOWN_TOPICS = 30
 _RELATED = 8
@@ -29,7 +29,9 @@ async def find(rounds: Rounds, search: Search) -> Results:
     counts = await rounds.ask(lambda _: Request(VERSION, counted, census=True) if counted else None)
     census = Census(counted, counts.values())
     clauses, least, results.topics = weigh(meaning, census)
-    filters = {one: search.filters[one] for one in FACETS if one in search.filters and one != "topic"}
+    filters: dict[Facet, tuple[str, ...]] = {
+        one: search.filters[one] for one in FACETS if one in search.filters and one != "topic"
+    }
     match = Request(VERSION, (*chosen, *clauses), least, filters)
     replies = await _rank(rounds, match, results)
 

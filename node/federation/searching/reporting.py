@@ -1,5 +1,6 @@
 """Results as the JSON of `/api/search`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -15,7 +16,7 @@ def topic_json(topic: str) -> dict[str, str]:
 
 def results_json(results: Results) -> dict[str, Any]:
     names = {member.peer.id: member.peer.name for member in results.members}
-    labels = {"topic": topic_title, "node": names.get}
+    labels: dict[str, Callable[[str], str | None]] = {"topic": topic_title, "node": names.get}
     return {
         "total": results.total,
         "page": results.search.page,
