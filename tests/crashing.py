@@ -1,24 +1,29 @@
 """Kills real commands and nodes at random moments, and compares the end with an undisturbed run's."""
 
+import json
 import os
 import shutil
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from http.client import HTTPException
 
 import psutil
 from pyoxigraph import RdfFormat, Store
 
 from node.catalog.audience import Audience
 from node.catalog.checking import faults
+from node.catalog.review.history import changes
 from node.catalog.store import Catalog
 from node.home import Home
 from node.indexes.generation import IndexFolder
 from node.indexes.refresh import refresh
 from node.indexes.triples import triples_beside_records
 from protocols.lom_rdf import record_triples
+from protocols.record import Field
 from tests import foreign
-from tests.nodes import EDUMESH, EXAMPLES, edumesh, eventually, started
+from tests.nodes import EDUMESH, EXAMPLES, NodeProcess, edumesh, entry, eventually, started, store
 
 
 def kill(process):
@@ -74,17 +79,18 @@ class Job:
     def trial(self, chance, kills):
         home, hits = Home(self.folder / "disturbed"), 0
         for _ in range(kills):
-            hits += self.disturb(home, chance.uniform(0.1, 0.9) * self.seconds)
+            hits += self.disturb(home, chance.uniform(0.1, 0.9))
         self.finish(home)
         assert end_state(home) == self.expected
         shutil.rmtree(home.root)
         return hits
 
-    def disturb(self, home, seconds):
+    def disturb(self, home, share):
+        """Kills the job after that share of its time."""
         command = [*EDUMESH, *map(str, self.arguments(home))]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
             with suppress(subprocess.TimeoutExpired):
-                assert process.wait(seconds) == 0, process.stderr.read()
+                assert process.wait(share * self.seconds) == 0, process.stderr.read()
             return kill(process)
 
     def finish(self, home):
@@ -123,3 +129,48 @@ class Serving(Job):
             count = node.get("/api/status").json()["resources"]
             assert len(node.select("SELECT * { ?r a lom:LearningObject }")) == count
             assert node.get("/api/search").json()["total"] == count
+
+
+class Reviewing(Job):
+    """A curator gives each record a keyword, and after each kill goes on with those that lack one."""
+
+    RECORDS = tuple(f"{number:016x}" for number in range(200))
+
+    def prepare(self):
+        return [entry("Levers", id=record) for record in self.RECORDS]
+
+    def disturb(self, home, share):
+        acknowledged = []
+        with self._node(home) as node, ThreadPoolExecutor(1) as curator:
+            waiting = self._waiting(home)
+            work = curator.submit(self._review, node, waiting, acknowledged)
+            eventually(lambda: len(acknowledged) >= int(share * len(waiting) / 2) or work.done())
+            hit = kill(node.process)
+            with suppress(OSError, HTTPException):
+                work.result()
+        assert not set(acknowledged) & set(self._waiting(home))
+        return hit
+
+    def finish(self, home):
+        with self._node(home) as node:
+            self._review(node, self._waiting(home), [])
+        with Catalog.open(home).read() as catalog:
+            assert sorted(change.records for change in changes(catalog)) == [(one,) for one in self.RECORDS]
+
+    def _node(self, home):
+        if not home.catalog.exists():
+            store(home, self.material)
+        return NodeProcess(home)
+
+    def _waiting(self, home):
+        with Catalog.open(home).read() as catalog:
+            return [
+                one.id for one in catalog.view(Audience.PRIVATE).records() if not one.about(Field.KEYWORD)
+            ]
+
+    def _review(self, node, records, acknowledged):
+        for record in records:
+            action = {"action": "add", "records": [record], "field": "keyword", "value": f"word {record}"}
+            answer = node.request("POST", "/api/review/changes", json.dumps(action).encode(), node.admin)
+            assert answer.status == 200, answer.text
+            acknowledged.append(record)

@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
-from tests.crashing import Importing, Indexing, Serving
+from tests.crashing import Importing, Indexing, Reviewing, Serving
 
 
-@pytest.mark.parametrize("job", [Indexing, Importing, Serving])
+@pytest.mark.parametrize("job", [Indexing, Importing, Serving, Reviewing])
 def test_a_killed_job_ends_like_an_undisturbed_one(job, tmp_path):
     assert job(tmp_path).trial(Random(1), kills=2) > 0

@@ -8,7 +8,9 @@ from node.catalog.entry import Entry
 from node.catalog.exposure import exposure_of
 from node.catalog.finding import find_entry
 from node.catalog.reading import Reading
+from node.catalog.review.history import difference, note_change
 from node.catalog.store import Catalog
+from node.catalog.tokens import ADMIN
 from node.cli.terminal import plain, say
 from node.errors import EdumeshError
 from node.home import Home
@@ -19,12 +21,14 @@ def change_records(home: Home, names: Sequence[str], change: Callable[[Entry], E
     with Catalog.open(home).write() as catalog:
         for name in names:
             try:
-                entry = change(find_entry(catalog, name))
+                entry = change(old := find_entry(catalog, name))
             except EdumeshError as error:
                 say(f"Error: {plain(str(error))}")
                 failed = True
             else:
                 catalog.put(entry)
+                if not entry.withdrawn and (edit := difference(old, entry)):
+                    note_change(catalog, ADMIN, "share", [edit])
                 outcomes.append(f"{entry.id}  {_outcome(catalog, entry)}")
     for outcome in outcomes:  # only now are they stored
         click.echo(outcome)

@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from tests.crashing import Importing, Indexing, Serving
+from tests.crashing import Importing, Indexing, Reviewing, Serving
 
-JOBS = (Indexing, Importing, Serving)
+JOBS = (Indexing, Importing, Serving, Reviewing)
 
 
 def main(kills=200, seed=0):

@@ -18,7 +18,7 @@ QUERIES = [
     "SELECT * { ?s ?p ?o } ORDER BY ?s ?p ?o",
     "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }",
     "SELECT ?type (COUNT(*) AS ?n) { ?s dcterms:type ?type } GROUP BY ?type ORDER BY ?type",
-    "?- qel:s(R, dcterms:title, T).",
+    "?(R, T) :- qel:s(R, dcterms:title, T).",
 ]
 PARAMETERS = [
     {},
@@ -90,7 +90,7 @@ def node(home):
 def test_no_route_tells_a_stranger_of_hidden_records(node, home):
     plant(home, "taken", planted(TAKEN_BACK), Audience.PUBLIC)
     node.settle()
-    assert {"/sparql", "/dump.nt", "/oai", "/api/search", "/"} <= naming_the_word(walk(node))
+    assert {"/sparql", "/qel", "/dump.nt", "/oai", "/api/search", "/"} <= naming_the_word(walk(node))
     edumesh("withdraw", TAKEN_BACK, "--home", home.root)
     before = walk(node)
 
