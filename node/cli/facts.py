@@ -40,7 +40,7 @@ def train(data: Path | None, fresh: bool, output: Path | None, seed: int, home: 
 )
 @evaluation_options
 def evaluate(data: Path, methods: tuple[str, ...], format_: str, seed: int, home: Home) -> None:
-    """Cross-validate the finder of course facts on DATA by site, beside the method and figures of the paper."""
+    """Cross-validate the finder of course facts on DATA by site, beside the paper's method and figures."""
     from node.describe.facts import evaluation
 
     examples = read_data(data, lambda labels: True)

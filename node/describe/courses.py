@@ -1,4 +1,4 @@
-"""Groups the documents of one source into courses, so that each takes the facts it lacks from its syllabus."""
+"""Groups a source's documents into courses, so that each takes the facts it lacks from its syllabus."""
 
 import re
 from collections import Counter, defaultdict
@@ -153,7 +153,7 @@ class _Courses:
         return []
 
     def _is_mixed(self, folder: Folder, number: str) -> bool:
-        """Whether other courses have a good part of the folder. One stray number among many is a misreading."""
+        """Whether other courses have much of the folder. One stray number among many is a misreading."""
         stated = self._stated[folder]
         if not number:
             return len(stated) > 1

@@ -122,7 +122,7 @@ def _labels(line: _Line) -> Labels:
         raise BadLabels(f'the type "{line.type}" is none of {", ".join(TYPES)}')
     return Labels(
         file=line.file,
-        group=str(line.group or line.file),
+        group=line.file if line.group in (None, "") else str(line.group),
         source=line.source or "",
         type=kind,
         course_number=_values(line.course_number),

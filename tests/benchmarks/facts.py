@@ -1,4 +1,4 @@
-"""Times type and course facts on real syllabi, already read, and on ever longer texts. Fails past its targets."""
+"""Times type and facts on real syllabi, already read, and on ever longer texts. Fails past its targets."""
 
 import argparse
 import statistics

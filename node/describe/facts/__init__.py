@@ -16,7 +16,7 @@ def find_facts(
     levels: Mapping[str, str] | None = None,
     kind: str = "syllabus",
 ) -> list[Assertion]:
-    """`levels` is the institution's numbering. `kind` is the document's type: only a syllabus sets readings."""
+    """`levels` is the institution's numbering. `kind` is the type: only a syllabus sets readings."""
     return choose_facts(Proposals(document, kind), FACT_MODEL.load(models), levels or {})
 
 

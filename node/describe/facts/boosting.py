@@ -15,6 +15,8 @@ _TREES = 200
 _RATE = 0.08
 _SHRINKAGE = 2.0
 _MEASURES_TRIED = 0.3
+# A few documents are soon learnt, and more trees would only spoil what the base knows.
+_CLOSE_ENOUGH = 0.2
 
 # From the candidates' scores to the probability that each has, and the one that it should have.
 Loss = Callable[[Floats], tuple[Floats, Floats]]
@@ -45,6 +47,8 @@ def boost(base: Ranker, matrix: Floats, loss: Loss, seed: int) -> Ranker:
     for _ in range(_TREES):
         given, wanted = loss(scores)
         gradient = wanted - given
+        if np.abs(gradient).max() < _CLOSE_ENOUGH:
+            break
         # Most candidates are plainly wrong after a few trees. A weighted sample of those does as well.
         chance = np.clip(10 * np.abs(gradient), 0.02, 0.7)
         rows = np.flatnonzero(random.random(len(scores)) < chance)

@@ -7,9 +7,9 @@ import numpy as np
 
 from node.describe.facts.context import Columns, Context
 from node.describe.facts.hmm import stream
-from node.describe.facts.hmm.decoding import Floats, Hmm, segments, target_probabilities
+from node.describe.facts.hmm.decoding import Floats, Hmm, target_probabilities
 from node.describe.facts.mentions.mention import Mention, normalised
-from node.describe.facts.mentions.phrases import whole_words
+from node.describe.facts.mentions.phrases import segments, whole_words
 from node.describe.facts.page import Page
 from node.describe.facts.proposals import FROM_SPAN, Proposals
 from protocols.record import Field
@@ -62,11 +62,17 @@ def slates(
         if field in beliefs:
             spans = {mention[:2] for mention in mentions}
             marked = {whole_words(page, *span) for span in segments(beliefs[field] > _HMM_PROPOSES)}
-            new = sorted(span for span in marked if span and span not in spans)
+            new = sorted(span for span in marked if span and span not in spans and not _cuts(span, mentions))
             mentions += filter(None, (FROM_SPAN[field](page, *span) for span in new))
         candidates = _grouped(field, sorted(mentions, key=lambda mention: mention[:2]))
         found[field] = _measured(candidates, field, proposals, context, beliefs.get(field))
     return found
+
+
+def _cuts(span: tuple[int, int], mentions: list[Mention]) -> bool:
+    """An HMM tends to drop the unusual words of a title, which the layout has whole."""
+    wholes = (one for one in mentions if one.stated or one.traits.get("headline"))
+    return any(one.first <= span[0] and span[1] <= one.end for one in wholes)
 
 
 def _beliefs(
@@ -140,8 +146,11 @@ def _measured(
     counts = np.array([len(candidate.mentions) for candidate in candidates])
     rows = np.maximum.reduceat(np.array(list(each.values()), dtype=float), np.cumsum(counts) - counts, axis=1)
     columns = dict(zip(each, rows, strict=True))
-    if "customary" in columns:  # in a lecture, the first line is the lecture's own title
-        columns["customary"] = columns["customary"] * (proposals.kind == "syllabus")
+    if "headline" in columns:  # in a lecture, the first line is the lecture's own title
+        columns["headline"] = columns["headline"] * (proposals.kind == "syllabus")
+    if "customary" in columns:
+        placed = np.maximum(columns["stated"], columns["customary"])
+        columns["passed_over"] = (1 - placed) * columns["stated"].max()
     columns |= {"mentions": counts, "share_of_mentions": counts / counts.sum()}
     columns |= _in_metadata(candidates, proposals.page) | _among_rivals(columns)
     columns |= {name: np.full(len(counts), value) for name, value in proposals.traits.items()}

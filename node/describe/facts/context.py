@@ -1,6 +1,7 @@
-"""Measures the surroundings of mentions: their place, layout, punctuation, labels and the cue words nearby."""
+"""Measures the surroundings of mentions: place, layout, punctuation, labels and cue words."""
 
 from collections.abc import Container, Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ _SIGNS = {
     "line": "\n", "colon": ":", "comma": ",", "stop": ".", "dash": "-–—|•·", "open": "([", "close": ")]",
     "slash": "/", "quote": '"“”„',
 }  # fmt: skip
-
+_KINDS = (*_SIGNS, "number", "capital", "word")
 
 # Words that surround a citation's title and are seldom part of one.
 _NOT_PLAIN = ("reading", "required", "optional", "edition", "publisher", "conjunction", "author", "reference")
@@ -83,7 +84,7 @@ class Context:
 
     def _wording(self, first: Integers, end: Integers, line: Integers) -> Columns:
         def share(name: str, start: Integers, stop: Integers, of: str = "words") -> NDArray[np.float64]:
-            start, stop = np.clip(start, 0, None), np.clip(stop, None, len(self._page.words))
+            start, stop = np.maximum(start, 0), np.minimum(stop, len(self._page.words))
             whole = self._sums[of][stop] - self._sums[of][start] if of else stop - start
             return np.asarray((self._sums[name][stop] - self._sums[name][start]) / np.maximum(1, whole))
 
@@ -104,7 +105,7 @@ class Context:
         }
 
     def _rest_of_line(self, first: Integers, end: Integers, line: Integers) -> Columns:
-        """A cited title is the first run of plain words in its line, after the authors and before the imprint."""
+        """A cited title is the first run of plain words in its line, between authors and imprint."""
 
         def count(name: str, start: Integers, stop: Integers) -> NDArray[np.float64]:
             return np.asarray(self._sums[name][np.maximum(start, stop)] - self._sums[name][start])
@@ -133,8 +134,7 @@ class Context:
         before = np.where(before < 40, 1 / (before + 3 * (last < self._firsts[line])), 0)
         after = np.where(after < 25, 1 / (after + 3 * (following >= self._ends[line])), 0)
         inside = (right - left) / (end - first)
-        sides = {"before": before, "after": after, "inside": inside}
-        return {f"{side}.{name}": rows[row] for side, rows in sides.items() for name, row in groups().items()}
+        return dict(zip(_cue_names(), (*before, *after, *inside), strict=True))
 
     def _labels(self, mentions: Sequence[Mention], line: Integers) -> Columns:
         columns = {}
@@ -160,10 +160,18 @@ class Context:
             ("right", [forms[min(mention.end, len(forms) - 1)] for mention in mentions]),
         ):
             kinds = np.array([_kind_of(form) for form in beside])
-            columns |= {f"{side}.{kind}": kinds == kind for kind in (*_SIGNS, "number", "capital", "word")}
+            columns |= zip(
+                (f"{side}.{kind}" for kind in _KINDS), kinds == np.array(_KINDS)[:, None], strict=True
+            )
         return columns
 
 
+@cache
+def _cue_names() -> list[str]:
+    return [f"{side}.{name}" for side in ("before", "after", "inside") for name in groups()]
+
+
+@lru_cache(maxsize=4096)
 def _kind_of(form: str) -> str:
     if form.isalnum():
         return "number" if form.isdigit() else "word" if form.islower() else "capital"

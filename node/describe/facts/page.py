@@ -19,6 +19,7 @@ LABELS = (
 )
 # These hold over the minor labels below them: "Office:" does not end the part about the assistant.
 SECTIONS = ("assistant", "prerequisite", "instructor", "reading", "reference", "staff")
+_PEOPLE = frozenset({"instructor", "assistant"})
 _TITLES = ("title", "bare_title")
 _NONE: frozenset[str] = frozenset()
 _MOST_LABEL_WORDS = 5
@@ -126,7 +127,7 @@ class Page:
         return label.exact and label.end > token and label.kind in self.cues[token]
 
     def has_cue(self, group: str, first: int, end: int) -> bool:
-        return any(group in names for names in self.cues[max(0, first) : end])
+        return group in _NONE.union(*self.cues[max(0, first) : end])
 
     def joined(self, token: int) -> bool:
         """Whether no space parts the token from the one before."""
@@ -144,7 +145,7 @@ class Page:
         columns = self._column_labels()
         for number, line in enumerate(self.lines):
             found = [Label(columns[number], line.first, number, True)] if number in columns else []
-            own = self._labels_in(number, line)
+            own = [] if self._is_role(number) else self._labels_in(number, line)
             # Below "Course title", the cell "Text Mining" is a value, and no label for a textbook.
             awaited = (found or labels)[-1]
             is_value = awaited.kind in _TITLES and awaited.exact and 0 <= line.first - awaited.end <= 1
@@ -154,13 +155,45 @@ class Page:
                 or ":" in self.words[slice(*line[1:])]
             ):
                 found += own
+            found = [self._as_name(label, sections[-1]) for label in found]
             labels += found
             heads = line.block.role in (Role.HEADING, Role.TITLE)
             for label in found:
                 minor = label.kind in ("contact", "required", "optional", "author")
+                if self._is_within(label, sections[-1]):
+                    continue
                 if label.kind in SECTIONS or (heads and not minor) or self._names_a_part(label, line):
                     sections.append(label)
         return labels, sections
+
+    def _is_role(self, number: int) -> bool:
+        """In a row that opens with a name, the cell "Instructor" is that person's role and no label."""
+        block, first, end = self.lines[number]
+        if block.role is not Role.TABLE_CELL or not all(cues & _PEOPLE for cues in self.cues[first:end]):
+            return False
+        opening = self.lines[self._rows[block.row][0]]
+        return opening.end - opening.first > 1 and all(
+            self.words[i].isalpha() and self.cues[i] <= {"honorific", "instructor"} and i < first
+            for i in range(opening.first, opening.end)
+            if self.words[i] not in ".-'’"
+        )
+
+    def _as_name(self, label: Label, section: Label) -> Label:
+        """Just below "Instructor information", the label "Name:" says the same."""
+        near = section.kind in _PEOPLE and section.exact and label.line - section.line < 3
+        is_name = label.exact and self.words[self.lines[label.line].first] == "name"
+        return label._replace(kind=section.kind) if near and is_name and label.kind == "staff" else label
+
+    def _is_within(self, label: Label, section: Label) -> bool:
+        """A name as a subheading does not end the part about instructors or assistants."""
+        if section.kind not in _PEOPLE or not section.exact:
+            return False
+        inner, outer = self.lines[label.line], self.lines[section.line].block
+        return (
+            not label.kind
+            and inner.block.role is outer.role is Role.HEADING
+            and inner.block.level > outer.level
+        )
 
     def _names_a_part(self, label: Label, line: Line) -> bool:
         return label.end - line.first < 6 and self.has_cue("heading", line.first, label.end)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from node.describe.facts.hmm import stream
-from node.describe.facts.hmm.decoding import segments
 from node.describe.facts.hmm.training import ClassHMM, all_fields, label, one_field, train_hmm
+from node.describe.facts.mentions.phrases import segments
 from node.describe.facts.training import Lesson
 from protocols.record import Field
 

@@ -45,11 +45,18 @@ class Proposals:
 
     @cached_property
     def _readings(self) -> list[Mention]:
-        return list(readings.find(self.page))
+        return list(readings.find(self.page, self._book_lines))
+
+    @cached_property
+    def _book_lines(self) -> list[int]:
+        return readings.lines_to_read(self.page)
 
     def window(self, field: Field) -> Stream:
+        field = Field.COURSE_NUMBER if field is Field.COURSE_TITLE else field  # both read the opening
         if field not in self._windows:
-            self._windows[field] = window(self.page, field)
+            self._windows[field] = window(
+                self.page, field, self._book_lines if field is Field.READING else ()
+            )
         return self._windows[field]
 
     @cached_property

@@ -33,12 +33,13 @@ def deciding_spans(
 def _support(features: Features, model: TypeModel, column: int) -> Iterator[tuple[str, float]]:
     known = model.layers[0].zones["body"]
     for zone, name, value, weights in model.contributions(features):
-        amount = value * weights[column]
+        if (amount := value * weights[column]) <= 0 and zone:
+            continue
         if zone is None:  # a group of cues shares its weight among those that occur
             zone, _, group = name.partition(":")
             cues = [cue for cue in table("cues").get(group, ()) if cue in features.zones[zone]]
             yield from ((cue, amount / len(cues)) for cue in cues)
-        elif amount > 0 and any(
+        elif any(
             len(word) > 2 and (word not in known or known[word].rarity > _LEAST_RARITY)
             for word in name.split()
         ):

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from operator import mul
 from pathlib import Path
 
 from msgspec import Struct
@@ -36,7 +37,8 @@ class TypeModel(Struct, frozen=True):
     def scores(self, features: Features) -> list[float]:
         rows = [(1.0, layer.bias) for layer in self.layers]
         rows += [(value, weights) for _, _, value, weights in self.contributions(features)]
-        return [sum(value * weights[i] for value, weights in rows) for i in range(len(TYPES))]
+        values, weights = zip(*rows, strict=True)
+        return [sum(map(mul, values, column)) for column in zip(*weights, strict=True)]
 
     def contributions(self, features: Features) -> Iterator[tuple[str | None, str, float, Weights]]:
         """Each feature's zone (none for a measure), name, value and weights."""

@@ -45,6 +45,10 @@ def test_bad_labels_name_the_file_and_the_cause(tmp_path, content, cause):
         labels_in(tmp_path, content)
 
 
+def test_a_group_can_be_a_number(tmp_path):
+    assert labels_in(tmp_path, b'{"file": "a.md", "group": 0}')[0].group == "0"
+
+
 def test_an_unreadable_document_is_named_and_stops_nothing(tmp_path):
     labelled_set(tmp_path, [("", {}), ("Tides", {}), ("Waves", {})])
     (tmp_path / "documents/2.md").unlink()

@@ -1,6 +1,6 @@
 """A trained HMM, and forward-backward in NumPy: importing hmmlearn would double the time to start."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -58,8 +58,3 @@ def target_probabilities(hmms: Sequence[Hmm], streams: Sequence[Stream]) -> list
     targets = np.array([hmm.classes for hmm in hmms]) > 0
     shares = (posterior * targets).sum(axis=2) / posterior.sum(axis=2)
     return [shares[: len(stream.forms), number] for number, stream in enumerate(streams)]
-
-
-def segments(inside: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(inside, prepend=False, append=False))
-    yield from edges.reshape(-1, 2).tolist()

@@ -1,9 +1,9 @@
 """The sequence of symbols that an HMM reads: words, with markup between them."""
 
 from collections.abc import Container, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
-from node.describe.facts.mentions.readings import lines_to_read
 from node.describe.facts.page import Page
 from protocols.record import Field
 
@@ -20,6 +20,7 @@ class Stream(NamedTuple):
     tokens: list[int]  # each symbol's token in the page, or MARKUP
 
 
+@lru_cache(maxsize=8192)
 def shape(form: str) -> str:
     if form.isdigit():
         return "<year>" if len(form) == 4 and form[:2] in ("19", "20") else f"<{'9' * min(len(form), 5)}>"
@@ -39,8 +40,9 @@ def read(
         block, first, end = page.lines[number]
         symbols = [(f"<{block.role}>", MARKUP)]
         emphasised = False
-        for token in range(first, min(end, first + min(limit, line_limit))):
-            if page.emphasised[token] != emphasised:
+        marks = page.emphasised[first : min(end, first + min(limit, line_limit))].tolist()
+        for token, marked in enumerate(marks, first):
+            if marked != emphasised:
                 emphasised = not emphasised
                 symbols.append(("<em>" if emphasised else "</em>", MARKUP))
             symbols.append((page.forms[token], token))
@@ -56,9 +58,9 @@ def read(
     return Stream(forms[:limit], shapes[:limit], tokens[:limit])
 
 
-def window(page: Page, field: Field) -> Stream:
+def window(page: Page, field: Field, book_lines: Iterable[int]) -> Stream:
     if field is Field.READING:
-        return read(page, lines_to_read(page), _WINDOW[field], line_limit=60)
+        return read(page, book_lines, _WINDOW[field], line_limit=60)
     lines: Iterable[int] = range(len(page.lines))
     if field is Field.INSTRUCTOR:
         cued = (page.line_at(first) for first, _, names in page.cue_spans if "instructor" in names)

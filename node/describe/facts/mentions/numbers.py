@@ -23,6 +23,7 @@ _NO_DEPARTMENT = frozenset(
     {"part", "place", "month", "weekday", "fall", "spring", "summer", "winter", "edition", "linking"}
     | {"conjunction", "contact", "about", "when", "due", "revised", "course", "author", "assistant"}
 )
+_LETTERHEAD_LINES = 6
 _YEAR = re.compile(r"19[89]\d|20[0-3]\d")
 
 
@@ -67,16 +68,30 @@ def _plausible(page: Page, match: re.Match[str], first: int) -> bool:
     return len(digits) > 1 or first < 60
 
 
+def _opens_page(page: Page, token: int) -> bool:
+    number = page.line_at(token)
+    return number < _LETTERHEAD_LINES and page.lines[number].first == token and not page.label_at(token).exact
+
+
 def _mention(page: Page, first: int, end: int, shape: str, prefix: str, digits: str) -> Mention:
     value = page.text_of(first, end).replace("_", " ")
+    opens_page = len(digits) > 2 and not prefix.islower() and _opens_page(page, first)
+    # "PHYS 2020 Electricity" is a course, wherever numbers have four digits.
+    before_title = (
+        opens_page
+        and prefix.isupper()
+        and len(prefix) > 2
+        and (page.words[end] == ":" or page.forms[end].istitle())
+    )
     traits = {
         shape: 1.0,
         "capitals": prefix.isupper(),
         "lower_case": prefix.islower(),
         "prefix_length": len(prefix),
         "digits": len(digits),
-        "like_year": bool(_YEAR.fullmatch(digits)),
+        "like_year": bool(_YEAR.fullmatch(digits)) and not before_title,
         "spaced": " " in value,
+        "opens_page": opens_page,
         "cut_short": page.joined(end) and page.words[end] in ".-:" and page.words[end + 1].isdigit(),
     }
     stated = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from node.describe.facts.mentions.mention import Mention, normalised
-from node.describe.facts.page import Page
+from node.describe.facts.page import Line, Page
 from node.documents.document import Role
 
 # Further down, only names near a word for a teacher are of interest.
@@ -31,6 +31,10 @@ def find(page: Page) -> Iterator[Mention]:
                 token += 1
                 continue
             stated = page.follows_label(token, "instructor") or _continues(page, listed, token)
+            if stated and (mention := _surname_first(page, parts)):
+                yield mention
+                token = mention.end
+                continue
             for length in {len(parts), min(len(parts), 2), min(len(parts), 3)}:
                 if mention := _mention(page, parts[:length], length == len(parts), stated):
                     listed = mention.end if mention.stated else listed
@@ -43,6 +47,21 @@ def find(page: Page) -> Iterator[Mention]:
 def from_span(page: Page, first: int, end: int) -> Mention | None:
     parts = [part for part in _name_at(page, first) if part[1] <= end + 1]
     return _mention(page, parts, False, False) if parts else None
+
+
+def _surname_first(page: Page, surname: list[tuple[int, int]]) -> Mention | None:
+    """As a register has it: "Example, Ada". Two names behind "Instructors" are two people."""
+    first, comma = surname[0]
+    if len(surname) > 1 or page.words[comma] != "," or _is_plural(page, first):
+        return None
+    given = _name_at(page, comma + 1)
+    if not 0 < len(given) < 3 or not page.forms[comma + 1].istitle():
+        return None
+    end = given[-1][1]
+    if page.words[end].isalnum() or not (mention := _mention(page, [(first, comma), *given], True, True)):
+        return None
+    last, rest = page.text_of(first, comma), page.text_of(comma + 1, end)
+    return mention._replace(value=f"{rest} {last}", key=f"{normalised(last)} {normalised(rest)[:1]}")
 
 
 def _regions(page: Page) -> Iterator[tuple[int, int]]:
@@ -74,7 +93,12 @@ def _name_at(page: Page, token: int) -> list[tuple[int, int]]:
             not (form[0].isupper() or (parts and "particle" in cues))
             or (cues & _NO_NAME and not (form.istitle() and form in ("Ta", "Ma")))
             or "_" in page.text[page.ends[token] :][:1]
-            or (len(form) > 1 and cues & _SELDOM_NAME and not _may_be_name(page, token, len(parts)))
+            or (
+                len(form) > 1
+                and cues & _SELDOM_NAME
+                and "particle" not in cues
+                and not _may_be_name(page, token, len(parts))
+            )
         ):
             break
         while (
@@ -112,18 +136,43 @@ def _after_honorific(page: Page, token: int) -> bool:
     return page.has_cue("honorific", token - 1 - (page.words[token - 1] == "."), token)
 
 
-def _in_customary_place(page: Page, token: int) -> bool:
-    """After "Prof." or "taught by" in the first lines, or in the list below "Instructors"."""
-    label, number = page.label_at(token), page.line_at(token)
-    if label.kind == "instructor" and label.exact and _opens_line(page, token):
-        return all(line.block.role is Role.LIST_ITEM for line in page.lines[label.line + 1 : number + 1][:8])
-    before = token
-    while before > max(0, token - 4) and (
+def _in_customary_place(page: Page, first: int, end: int) -> bool:
+    """In the part about the instructors, beside that role in a table, or with a title in the first lines."""
+    label, section, number = page.label_at(first), page.section_at(first), page.line_at(first)
+    line, opens = page.lines[number], _opens_line(page, first)
+    if section.kind == "instructor" and section.exact and number > section.line:
+        if opens and line.block.role is Role.HEADING:
+            return end == line.end or page.words[end] in ",("
+        if label == section and number == label.line + 1 and first - line.first < 5:
+            return True
+        if label == section and opens:
+            return all(
+                one.block.role is Role.LIST_ITEM for one in page.lines[label.line + 1 : number + 1][:8]
+            )
+    if opens and line.block.role is Role.TABLE_CELL and line.block.column == 0:
+        return any(
+            _is_role(page, cell)
+            for cell in page.lines[number + 1 : number + 4]
+            if cell.block.row == line.block.row
+        )
+    if opens and page.words[end] in ",(-–—" and page.has_cue("instructor", end + 1, min(end + 2, line.end)):
+        return number < 20 and not page.words[min(end + 2, line.end)].isalnum()
+    before = first
+    while before > max(0, first - 4) and (
         "honorific" in page.cues[before - 1] or page.words[before - 1] == "."
     ):
         before -= 1
     by = before > 0 and page.words[before - 1] == "by"
-    return number < 8 and page.has_cue("instructor", before - by, token)
+    return number < 8 and (page.has_cue("instructor", before - by, first) or (opens and before < first))
+
+
+def _is_role(page: Page, cell: Line) -> bool:
+    return cell.first < cell.end and all("instructor" in cues for cues in page.cues[cell.first : cell.end])
+
+
+def _is_plural(page: Page, token: int) -> bool:
+    end = page.label_at(token).end
+    return any(word.endswith(("s", "en", "de")) for word in page.words[max(0, end - 3) : end])
 
 
 def _opens_line(page: Page, token: int) -> bool:
@@ -134,14 +183,16 @@ def _opens_line(page: Page, token: int) -> bool:
 
 
 def _continues(page: Page, listed: int, token: int) -> bool:
-    """Whether a name follows a stated one in a list, as in "Instructors: A and B"."""
-    label, between = page.label_at(token), range(listed, token)
-    if not label.end < listed <= token < listed + 12:
+    """Whether a name follows a stated one in a list, as in "Instructors: A (weeks 1-5) and B"."""
+    if not page.label_at(token).end < listed <= token < listed + 24:
         return False
-    plural = any(word.endswith(("s", "en", "de")) for word in page.words[max(0, label.end - 3) : label.end])
-    linked = page.has_cue("conjunction", listed, token) or (plural and page.words[listed] in ",;/")
+    if page.words[listed] == "(" and ")" in page.words[listed:token]:
+        listed = page.words.index(")", listed) + 1
+    linked = page.has_cue("conjunction", listed, token) or (
+        _is_plural(page, token) and page.words[listed] in ",;/"
+    )
     return linked and all(
-        page.words[i] in ",;/." or page.cues[i] & {"conjunction", "honorific"} for i in between
+        page.words[i] in ",;/." or page.cues[i] & {"conjunction", "honorific"} for i in range(listed, token)
     )
 
 
@@ -159,6 +210,8 @@ def _mention(page: Page, parts: list[tuple[int, int]], whole: bool, stated: bool
         return None
     if len(proper) == 1 and not (honoured or stated):
         return None
+    assists = _is_assistant(page, first, end)
+    stated = stated and whole and 1 < len(proper) < 5 and not assists
     traits = {
         "whole_run": whole,
         "parts": len(proper),
@@ -167,13 +220,17 @@ def _mention(page: Page, parts: list[tuple[int, int]], whole: bool, stated: bool
         "capitals": proper[-1].isupper(),
         "address_near": "@" in page.words[end : end + 14],
         "heads_staff_entry": page.section_at(first).kind == "instructor" and _opens_line(page, first),
-        "customary": whole and len(proper) > 1 and not stated and _in_customary_place(page, first),
-        "role_after": page.words[end] in ",(-–—" and page.has_cue("instructor", end + 1, end + 3),
+        "customary": whole
+        and (len(proper) > 1 or page.words[end] == "\n")
+        and not stated
+        and _in_customary_place(page, first, end),
+        "role_after": page.words[end] in ",(-–—"
+        and page.has_cue("instructor", end + 1, end + 3)
+        and "by" not in page.words[end + 1 : end + 4],
         "book_author": _is_author(page, first),
-        "assistant": _is_assistant(page, first, end),
+        "assistant": assists,
     }
     key = f"{normalised(proper[-1])} {normalised(proper[0])[:1] if len(proper) > 1 else ''}"
-    stated = stated and whole and 1 < len(proper) < 5 and not traits["assistant"]
     return Mention(
         first, end, page.text_of(first, end), key, {k: float(v) for k, v in traits.items()}, stated
     )
@@ -188,8 +245,12 @@ def _is_assistant(page: Page, first: int, end: int) -> bool:
     number, section = page.line_at(first), page.section_at(first)
     if page.label_at(first).kind == "instructor" and page.label_at(first).line == number:
         return page.words[end] == "(" and "assistant" in page.cues[end + 1]
-    if section.kind == "assistant" and number - section.line <= (0 if _after_honorific(page, first) else 2):
-        return True
+    if section.kind == "assistant":
+        # "Dr. Example" on a later line is rather the teacher, unless the label still lacks a name.
+        awaited = section.end == page.lines[section.line].end
+        reach = int(awaited) if _after_honorific(page, first) else 2
+        if number - section.line <= reach or page.lines[number].block.role is Role.HEADING:
+            return True
     if page.lines[number].block.role is Role.TABLE_CELL and not page.follows_label(first, "instructor"):
         row = page.row_of(first)
         if row[1] - row[0] < 60 and page.has_cue("assistant", *row) and not page.has_cue("instructor", *row):

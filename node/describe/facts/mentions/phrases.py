@@ -2,6 +2,9 @@
 
 from collections.abc import Container, Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
 from node.describe.facts.page import Page
 
 _BREAKS = frozenset(':;,|()[]{}<>"“”„«»•·*=!@–—\n')
@@ -16,6 +19,12 @@ def stretches(page: Page, first: int, end: int, masked: Container[int] = ()) -> 
             if (span := trimmed(page, start, token)) is not None:
                 yield span
             start = token + 1
+
+
+def segments(inside: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
+    """The runs of marked tokens."""
+    padded = np.concatenate([[False], inside, [False]])
+    yield from np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
 
 
 def trimmed(page: Page, first: int, end: int) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from node.describe.facts.mentions.mention import Mention, normalised
-from node.describe.facts.mentions.phrases import is_whole, stretches, title_traits, trimmed
+from node.describe.facts.mentions.phrases import is_whole, segments, stretches, title_traits, trimmed
 from node.describe.facts.page import Page
 from node.describe.facts.wording import groups
 from node.documents.document import Role
@@ -41,8 +41,8 @@ def lines_to_read(page: Page) -> list[int]:
     return below + beside
 
 
-def find(page: Page) -> Iterator[Mention]:
-    for number in lines_to_read(page):
+def find(page: Page, lines: list[int]) -> Iterator[Mention]:
+    for number in lines:
         _, first, end = page.lines[number]
         spans = set(_spans(page, first, min(end, first + _MOST_LINE_TOKENS)))
         yield from filter(None, (from_span(page, *span) for span in sorted(spans)))
@@ -60,12 +60,37 @@ def from_span(page: Page, first: int, end: int) -> Mention | None:
     traits = title_traits(page, first, end) | {
         "whole": float(is_whole(page, first, end)),
         "before_by": float("by" in page.words[end : end + 3]),
+        "set_apart": float(_is_set_apart(page, first, end)),
         "quoted": float(page.words[first - 1] in _QUOTES),
         "initials_before": sum(len(form) == 1 and form.isupper() for form in before),
         "initial_after": float(any(len(f) == 1 and f.isupper() for f in page.forms[end + 1 : end + 3])),
         "ordinal_after": float(any(w in ("st", "nd", "rd", "th") for w in page.words[end : end + 4])),
     }
     return Mention(first, end, value, normalised(value), traits)
+
+
+def _is_set_apart(page: Page, first: int, end: int) -> bool:
+    """Where books are announced: what opens italics or quotes, or stands before an author or edition."""
+    number, section = page.line_at(first), page.section_at(first)
+    line = page.lines[number]
+    under_label = section.kind == "reading" and section.exact and number - section.line < 8
+    if not under_label and not page.has_cue("reading", max(line.first, first - 8), first):
+        return False
+    if page.words[first - 1] == ":" and page.label_at(first).end != first:  # a subtitle
+        return False
+    if page.words[end] == "," and page.has_cue("edition", end, min(end + 5, line.end)):
+        return page.words[first - 1] not in ",&" or page.follows_label(first, "reading")
+    if page.words[end] == "by":
+        return end + 1 < line.end and page.forms[end + 1][0].isupper() and not page.forms[first - 1].istitle()
+    opens = page.words[first - 1] in _QUOTES or (page.emphasised[first] and not page.emphasised[first - 1])
+    closes = not (page.words[end].isalnum() and page.emphasised[end])
+    return bool(
+        under_label
+        and opens
+        and closes
+        and not page.has_cue("reading", first, end)
+        and page.label_at(end + 1).end <= first
+    )
 
 
 def _spans(page: Page, first: int, end: int) -> Iterator[tuple[int, int]]:
@@ -91,9 +116,9 @@ def _spans(page: Page, first: int, end: int) -> Iterator[tuple[int, int]]:
                 yield span
             token = run + 1
     for marks in (page.emphasised, page.linked):
-        edges = np.flatnonzero(np.diff(marks[first:end], prepend=False, append=False)) + first
-        for start, stop in edges.reshape(-1, 2).tolist():
-            yield from _joined(page, list(stretches(page, start, stop, masked)))
+        if marks[first:end].any():
+            for start, stop in segments(marks[first:end]):
+                yield from _joined(page, list(stretches(page, first + start, first + stop, masked)))
 
 
 def _joined(page: Page, parts: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Course titles: what is left of a line near the top, or beside the course number, without the other facts."""
+"""Course titles: a line near the top, or beside the course number, without the other facts in it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,6 +14,7 @@ _MOST_NUMBERS = 25
 _MOST_TOKENS = 24
 _BESIDE = frozenset({"about", "title", "number"})
 _AFTER = frozenset({"part", "instructor", "honorific", "month"})
+_NOT_IN_TITLE = frozenset({"institution", "honorific", "weekday", "place", "month"})
 _NO_TITLE = frozenset(
     {"part", "heading", "contact", "instructor", "assistant", "reading", "when", "course", "month", "weekday"}
     | {"prerequisite", "staff", "linking", "conjunction", "place", "revised", "due", "unknown", "honorific"}
@@ -47,11 +48,60 @@ def find(page: Page, numbers: Sequence[Mention], years: Sequence[Mention]) -> It
         if any(token in masked and token not in loosely for token in range(first, end)):
             spans.update(_spans(page, first, end, loosely))
     stated = {span for first in _labelled(page, certain) if (span := _value(page, first, loosely))}
-    customary = set(_headlines(page, certain, loosely))
-    for span in sorted(spans | stated | customary):
+    opening = [n for n in numbers if n in certain or _opens_line(page, n)]
+    beside_number = _mask(page, [*opening, *years])
+    customary = set(_headlines(page, opening, beside_number))
+    following = {span for n in opening[:2] + opening[-1:] if (span := _after_number(page, n, beside_number))}
+    for span in sorted(spans | stated | customary | following):
+        if any(span == (number.first, number.end - 1) for number in opening):  # the department
+            continue
         if mention := from_span(page, *span):
-            mention.traits["customary"] = span in customary
+            mention.traits.update(
+                headline=span in customary,
+                follows_number=span in following,
+                ends_headline=any(first < span[0] and span[1] == end for first, end in customary),
+            )
             yield mention._replace(stated=span in stated and not page.has_cue("rank", *span))
+
+
+def _opens_line(page: Page, number: Mention) -> bool:
+    """As "English 2330" may, near the top. "Chemistry 2" alone in its line is rather a title."""
+    line = page.line_at(number.first)
+    before_title = number.end < page.lines[line].end and "lettered" in number.traits and line == 0
+    return (
+        line < 4 and page.lines[line].first == number.first and (number.traits["digits"] > 1 or before_title)
+    )
+
+
+def _is_fragment(page: Page, first: int, end: int) -> bool:
+    """One side of "Programs and Data", or a title without its period."""
+    if page.words[end] == "," and page.words[end + 1].isdecimal() and _in_period(page, end + 1):
+        return True
+    return any(
+        0 <= beyond < len(page.words)
+        and "conjunction" in page.cues[link]
+        and page.forms[beyond].istitle()
+        and "about" not in page.cues[beyond]
+        for link, beyond in ((first - 1, first - 2), (end, end + 1))
+    )
+
+
+def _after_number(page: Page, number: Mention, masked: set[int]) -> tuple[int, int] | None:
+    """The capitalised words that go on from a course number."""
+    end = min(page.lines[page.line_at(number.first)].end, number.end + _MOST_TOKENS)
+    first, stop = next(stretches(page, number.end, end, masked), (end, end))
+    if first == end or any(page.words[i].isalpha() and i not in masked for i in range(number.end, first)):
+        return None
+    span = _capitalised(page, first, stop)
+    if (
+        not span
+        or span[0] != first
+        or any(cues & (_AFTER | _NOT_IN_TITLE) for cues in page.cues[slice(*span)])
+    ):
+        return None
+    # A title may go on past a colon or a comma, and only the headline knows.
+    goes_on = page.words[span[1]] in ":," and span[1] + 1 < end and span[1] + 1 not in masked
+    return None if goes_on and not page.cues[span[1] + 1] & _AFTER else span
 
 
 def _labelled(page: Page, numbers: Sequence[Mention]) -> list[int]:
@@ -65,18 +115,21 @@ def _labelled(page: Page, numbers: Sequence[Mention]) -> list[int]:
 
 
 def _headlines(page: Page, numbers: Sequence[Mention], masked: set[int]) -> Iterator[tuple[int, int]]:
-    """All that stands beside the course number in a short line, else the document's title or the line by it."""
+    """All that stands beside the course number in a short line, else the title or a line near it."""
     at_top = [page.line_at(number.first) for number in numbers if page.heads_the_course(number.first)]
     titles = [number for number, line in enumerate(page.lines[:10]) if line.block.role is Role.TITLE]
     beside = [line + step for line in at_top[:1] for step in (1, -1) if 0 <= line + step < len(page.lines)]
-    for _, first, end in (page.lines[line] for line in (*at_top[:2], *titles, *beside)):
-        if end - first > 30 or page.words[end - 1] == "." or page.label_at(end - 1).end > first:
+    labelled = [(i, page.lines[page.line_at(i)].end) for i in page.values_of("course")[:1] if i < 60]
+    lines = [page.lines[line][1:] for line in (*at_top[:2], *titles, *beside)]
+    for first, end in (*lines[:2], *labelled, *lines[2:]):
+        label = page.label_at(end - 1)
+        # "CS 229:" looks like a label, and so does the colon within a title.
+        introduced = label.end > first and (label.exact or not any(n.first == first for n in numbers))
+        if end - first > 30 or page.words[end - 1] == "." or introduced:
             continue
         if (span := _value(page, first, masked)) and (mention := from_span(page, *span)):
             traits, words = mention.traits, page.cues[slice(*span)]
-            plain = not any(
-                cues & {"institution", "honorific", "weekday", "place", "month"} for cues in words
-            )
+            plain = not any(cues & _NOT_IN_TITLE for cues in words)
             if plain and traits["capitalised"] > 0.6 and traits["numerals"] < 3 and not traits["symbols"] > 1:
                 yield span
                 return
@@ -89,6 +142,7 @@ def from_span(page: Page, first: int, end: int) -> Mention | None:
         or end - first > _MOST_TOKENS
         or is_prerequisite(page, first)
         or _names_the_work(page, first)
+        or _is_fragment(page, first, end)
     ):
         return None
     if page.forms[first].islower() and not (first and page.words[first - 1].isdigit()):
@@ -134,8 +188,11 @@ def _mask(page: Page, facts: Sequence[Mention]) -> set[int]:
             masked.update((token + 1, token + 2))
         elif "when" in page.cues[token + 1]:
             masked.add(token + 1)
-        elif page.words[token + 1] in ("section", "sec") and page.words[token + 2].isdigit():
+        elif page.words[token + 1] == "sec" and page.words[token + 2].isdigit():
             masked.update((token + 1, token + 2))
+    for first, end, _ in page.cue_spans:
+        if page.words[first] in ("section", "sections") and page.words[end].isdigit():
+            masked.update((first, end))
     return masked
 
 
