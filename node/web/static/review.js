@@ -10,6 +10,7 @@ const keysOn = document.getElementById("keys-on");
 // Keys that are pressed while a form is under way wait here, so that none acts on a stale page.
 const waiting = [];
 let sending = false;
+let pressed; // the control that a key worked last
 
 function point(row, { focus = true, reveal = true } = {}) {
   if (!row) return;
@@ -20,23 +21,36 @@ function point(row, { focus = true, reveal = true } = {}) {
     row.scrollIntoView({ block: "nearest" });
   }
   for (const mark of all("mark[data-for]")) mark.classList.toggle("lit", mark.dataset.for.includes(row.id));
-  if (reveal) showEvidence(all("mark.lit")[0]);
+  if (reveal) showEvidence(evidence()[0]);
 }
 
-function showEvidence(mark) {
-  document.querySelector("mark.shown")?.classList.remove("shown");
-  if (!mark) return;
-  mark.classList.add("shown");
+// One piece of evidence is several marks where another value's evidence overlaps it.
+function evidence() {
+  const pieces = [];
+  let open = false;
+  for (const node of document.getElementById("text")?.childNodes ?? []) {
+    const lit = node.matches?.("mark.lit");
+    if (lit && open) pieces.at(-1).push(node);
+    else if (lit) pieces.push([node]);
+    if (node.textContent) open = lit;
+  }
+  return pieces;
+}
+
+function showEvidence(marks) {
+  for (const mark of all("mark.shown")) mark.classList.remove("shown");
+  if (!marks) return;
+  for (const mark of marks) mark.classList.add("shown");
   const text = document.getElementById("text");
-  const offset = mark.getBoundingClientRect().top - text.getBoundingClientRect().top;
-  if (offset < 20 || offset > text.clientHeight - 80) text.scrollTop += offset - text.clientHeight / 3;
+  const frame = text.getBoundingClientRect();
+  const visible = frame.top < innerHeight / 2 ? Math.min(frame.height, innerHeight - frame.top) : frame.height;
+  const offset = marks[0].getBoundingClientRect().top - frame.top;
+  if (offset < 20 || offset > visible - 80) text.scrollTop += offset - visible / 3;
 }
 
 function nextEvidence() {
-  // One piece of evidence is several marks where another value's evidence overlaps it.
-  const follows = (mark) => mark.previousSibling?.matches?.("mark.lit, span:empty") && mark.previousElementSibling?.matches("mark.lit");
-  const marks = all("mark.lit").filter((mark) => !follows(mark));
-  showEvidence(marks[(marks.findIndex((mark) => mark.matches(".shown")) + 1) % marks.length]);
+  const pieces = evidence();
+  showEvidence(pieces[(pieces.findIndex(([mark]) => mark.matches(".shown")) + 1) % pieces.length]);
 }
 
 function step(by) {
@@ -56,8 +70,10 @@ function press(key) {
   if (own) own();
   else if (key === "a" && !control && current()?.matches(".accepted")) step(1);
   else if (!control) return false;
-  else if (isTyping(control) || control.querySelector("select")) (control.querySelector("select") ?? control).focus();
+  // A stray key must not let an exam out, so a control with data-asks waits for Enter.
+  else if (isTyping(control) || "asks" in control.dataset) control.focus();
   else {
+    pressed = control;
     control.click();
     if (control.matches("summary")) control.parentElement.scrollIntoView({ block: "center" });
   }
@@ -91,7 +107,7 @@ function refill(answer, failed) {
 async function send(form, button) {
   const place = rows().indexOf(current());
   const pointed = current()?.id;
-  const movesOn = button?.matches("[data-key=a], [data-key=x]") && current()?.contains(form);
+  const movesOn = button && button === pressed && button.matches("[data-key=a], [data-key=x]");
   const reply = await fetch(form.action, { method: "POST", body: new URLSearchParams(new FormData(form, button)), headers: { Accept: "text/html" } });
   const answer = new DOMParser().parseFromString(await reply.text(), "text/html");
   if (!reply.redirected || !answer.getElementById("outcome")) {
@@ -157,7 +173,7 @@ document.addEventListener("click", (event) => {
   const text = document.getElementById("text");
   if (event.target.closest(".quote") && text.scrollHeight > text.clientHeight) {
     event.preventDefault(); // only the text should move, not the page
-    showEvidence(all("mark.lit")[0]);
+    showEvidence(evidence()[0]);
     text.scrollIntoView({ block: "nearest" });
   }
 });

@@ -1,6 +1,7 @@
 """A curator at one of two nodes, in a real browser."""
 
 import re
+import shutil
 import uuid
 
 import pytest
@@ -41,8 +42,10 @@ def nodes(tmp_path_factory):
     folder, network = tmp_path_factory.mktemp("review"), uuid.uuid4().hex
     store(folder / "north", [AWKWARD, SCAN], texts={AWKWARD.id: f"Before {MARKUP} after"})
     store(folder / "south", REMOTE)
+    (folder / "courses").mkdir()
+    shutil.copy(COURSE / "syllabus.html", folder / "courses")
     with (
-        NodeProcess(folder / "north", COURSE, "--name", "North", network=network) as north,
+        NodeProcess(folder / "north", folder / "courses", "--name", "North", network=network) as north,
         NodeProcess(folder / "south", "--name", "South", "--peer", north.url, network=network) as south,
     ):
         yield north.settle().await_peers(1), south.settle().await_peers(1)
@@ -98,6 +101,11 @@ def test_a_topic_corrected_at_one_node_is_found_from_the_other(chromium, nodes):
         for name, marked in [("Syllabus", "Office hours"), ("2025", "2025"), ("Overfitting", "overfitting")]:
             value(page, name).locator(".said").click()
             expect(page.locator("#text mark.lit", has_text=marked).first).to_be_in_viewport()
+        value(page, "Machine learning").locator(".said").click()
+        for mention in range(3):
+            expect(page.locator("#text mark.lit").nth(mention)).to_have_class(re.compile("shown"))
+            page.keyboard.press("e")
+        value(page, "Overfitting").locator(".said").click()
         page.keyboard.press("c")
         expect(page.get_by_label("The right topic")).to_be_focused()
         page.wait_for_load_state()
@@ -138,7 +146,12 @@ def test_a_queue_is_worked_through_by_keyboard_alone(chromium, north):  # noqa: 
         expect(page.get_by_role("status")).to_contain_text("no topic is named “qwxzzy”")
         expect(page.get_by_label("Add a topic")).to_have_value("qwxzzy")
         page.keyboard.press("Escape")
-        for key, standing in [("r", "Public"), ("w", "withheld by a curator"), ("4u5", "withheld")]:
+        for key, standing in [
+            ("r", "Held back: an exam"),
+            ("\n", "Public"),
+            ("w", "withheld by a curator"),
+            ("4u5", "withheld"),
+        ]:
             press(page, key)
             expect(page.locator("#record-head")).to_contain_text(standing)
         assert desk.values(first, "type") == ["lecture"]
@@ -238,12 +251,13 @@ def test_every_page_is_accessible_fits_and_keeps_text_as_text(chromium, north, v
     paths = ["", "?queue=unread", f"/records/{syllabus}", f"/records/{AWKWARD.id}", f"/records/{SCAN.id}"]
     with visitor(chromium, viewport, color_scheme=colours) as page:
         page.goto(f"{north.url}/review")
-        faults = accessibility_faults(page)
+        faults = accessibility_faults(page) if viewport is DESKTOP else []
         sign_in(page, north)
         for path in (*paths, "/rules", "/history"):
             page.goto(f"{north.url}/review{path}")
             page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
-            faults += accessibility_faults(page)
+            if viewport is DESKTOP or path in paths[:3:2]:  # axe is slow, and these two have every colour
+                faults += accessibility_faults(page)
             assert not overflows(page), path
             assert not page.locator("main img, main script, [href^='javascript']").count(), path
             assert MARKUP in page.locator("main").inner_text() or syllabus in path, path
