@@ -137,8 +137,9 @@ def compare(nodes, comunica, union):
         gains.append(theirs["seconds"] / seconds)
         gaps.append(seconds / limit)
         print(
-            f"| {name} | {rows.total():,} | {seconds * 1000:.0f} | {requests} | {over}{theirs['seconds'] * 1000:,.0f} "
-            f"| {theirs['requests'] or ''} | {over}{gains[-1]:,.1f} | {limit * 1000:.1f} |",
+            f"| {name} | {rows.total():,} | {seconds * 1000:.0f} | {requests} "
+            f"| {over}{theirs['seconds'] * 1000:,.0f} | {theirs['requests'] or ''} "
+            f"| {over}{gains[-1]:,.1f} | {limit * 1000:.1f} |",
             flush=True,
         )
     print(

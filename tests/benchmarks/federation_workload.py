@@ -41,13 +41,15 @@ QUERIES = {
         ORDER BY DESC(?date) ?r LIMIT 10""",
     "count by type": "SELECT ?type (COUNT(?r) AS ?n) { ?r dcterms:type ?type } GROUP BY ?type",
     "with OPTIONAL": f"""SELECT ?r ?title ?date {{
-        ?r dcterms:subject <{_WIKI}Topic_60> ; dcterms:title ?title OPTIONAL {{ ?r dcterms:date ?date }} }}""",
+        ?r dcterms:subject <{_WIKI}Topic_60> ; dcterms:title ?title
+        OPTIONAL {{ ?r dcterms:date ?date }} }}""",
     "title contains": """SELECT ?r ?title {
         ?r dcterms:title ?title FILTER(CONTAINS(LCASE(?title), "thermoa neuro")) }""",
     "commonest topics": """SELECT ?topic (COUNT(?r) AS ?n) { ?r dcterms:subject ?topic }
         GROUP BY ?topic ORDER BY DESC(?n) ?topic LIMIT 10""",
     "courses on a topic": f"""SELECT DISTINCT ?code ?name {{
-        ?r dcterms:subject <{_WIKI}Topic_200> ; dcterms:isPartOf ?c . ?c schema:courseCode ?code ; schema:name ?name }}""",
+        ?r dcterms:subject <{_WIKI}Topic_200> ; dcterms:isPartOf ?c .
+        ?c schema:courseCode ?code ; schema:name ?name }}""",
     "either of two topics": f"""SELECT ?r ?title {{
         {{ ?r dcterms:subject <{_WIKI}Topic_200> }} UNION {{ ?r dcterms:subject <{_WIKI}Topic_300> }}
         ?r dcterms:title ?title }}""",
