@@ -13,7 +13,7 @@ from node.errors import EdumeshError
 from node.home import Home
 from node.indexes.generation import Generation, IndexFolder, State
 from node.indexes.refresh import refresh
-from node.workers.pool import WorkerPool
+from node.workers.pool import WorkerFailure, WorkerPool
 
 _POLL_SECONDS = 0.25
 _GENERATION_SECONDS = 1.0
@@ -43,6 +43,7 @@ class Follower:
         self._followed = list(audiences)
         self._current = {audience: folder.current() for audience, folder in self._folders.items()}
         self._damaged: set[Audience] = set()
+        self._crashed: set[Audience] = set()
         self._fault: str | None = None
         self._asked = asyncio.Event()
         self._tried = asyncio.Condition()
@@ -131,9 +132,16 @@ class Follower:
         lagging = list(filter(self.lags, self._followed))
         for audience in lagging:
             rebuild = audience in self._damaged
-            self._current[audience] = await writer.run(
-                refresh, self._home, audience, rebuild, seconds=_REFRESH_SECONDS
-            )
+            try:
+                self._current[audience] = await writer.run(
+                    refresh, self._home, audience, rebuild, seconds=_REFRESH_SECONDS
+                )
+            except WorkerFailure:
+                if audience in self._crashed:  # it is not a chance kill, then
+                    self._damaged.add(audience)
+                self._crashed.add(audience)
+                raise
+            self._crashed.discard(audience)
             self._fault = None
             if rebuild:
                 self._damaged.discard(audience)

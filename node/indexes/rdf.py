@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import lmdb
+from msgspec import msgpack
 from pyoxigraph import RdfFormat, Store, Triple, serialize
 
 _BULK_TRIPLES = 20_000
@@ -19,14 +20,19 @@ class RdfIndex:
 
     Records share the triples of courses, people and topics. A ledger beside the store holds each group,
     and counts the users of each shared triple, so that one leaves the store with its last record.
+    It also keeps each change until the store has it on disk, so that the two agree again after a crash.
     """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder / "rdf"
         self._store = Store(str(self._folder))
-        self._ledger = lmdb.open(str(folder / "ledger"), max_dbs=2, sync=False, lock=False, readahead=False)
+        self._ledger = lmdb.open(str(folder / "ledger"), max_dbs=3, lock=False, readahead=False)
         self._groups = self._ledger.open_db(b"groups")
         self._users = self._ledger.open_db(b"users")
+        self._journal = self._ledger.open_db(b"journal")
+        with self._ledger.begin(db=self._journal) as journal:
+            for _, change in journal.cursor():
+                self._apply(*msgpack.decode(zlib.decompress(change)))
 
     def replace(self, groups: Iterable[tuple[str, str, list[Triple]]]) -> None:
         """Each group is a key, the IRI that no other group says anything under, and the new triples."""
@@ -51,7 +57,12 @@ class RdfIndex:
                     ledger.delete(key.encode(), db=self._groups)
             for line, step in shared.items():
                 own[line] = self._count_users(ledger, line, step)
-        self._apply([line for line, step in own.items() if step > 0], [line for line in own if own[line] < 0])
+            added, removed = [line for line in own if own[line] > 0], [line for line in own if own[line] < 0]
+            number = ledger.stat(self._journal)["entries"].to_bytes(8)
+            ledger.put(number, zlib.compress(msgpack.encode((added, removed)), 1), db=self._journal)
+        self._apply(added, removed)
+        if len(added) + len(removed) > _BULK_TRIPLES:
+            self._flush()
 
     def _count_users(self, ledger: lmdb.Transaction, line: bytes, step: int) -> int:
         """1 if the triple got its first user, -1 if it lost its last, else 0."""
@@ -70,14 +81,18 @@ class RdfIndex:
             load = self._store.bulk_load if len(added) > _BULK_TRIPLES else self._store.load
             load(b"\n".join(added), RdfFormat.N_TRIPLES, lenient=True)
 
-    def snapshot(self, target: Path) -> None:
+    def _flush(self) -> None:
         self._store.flush()
+        with self._ledger.begin(write=True) as ledger:
+            ledger.drop(self._journal, delete=False)
+
+    def snapshot(self, target: Path) -> None:
+        self._flush()
         # The store is never open for long enough to finish compacting in the background.
         if sum(1 for _ in self._folder.glob("*.sst")) > _MOST_TABLE_FILES:
             self._store.optimize()
         target.parent.mkdir(parents=True)
         self._store.backup(str(target))
-        self._ledger.sync(True)
 
     def close(self) -> None:
         self._ledger.close()

@@ -1,8 +1,10 @@
 """Brings one audience's indexes up to the catalog. A server and a command may both try; one lock decides."""
 
 import shutil
+import zlib
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 
 import lmdb
 import msgspec
@@ -50,7 +52,7 @@ def rebuild_all(home: Home) -> None:
 def _next_generation(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
     try:
         return _follow(catalog, folder, audience, rebuild)
-    except (OSError, RuntimeError, lmdb.Error) as error:
+    except (OSError, RuntimeError, lmdb.Error, zlib.error) as error:
         if rebuild:
             raise EdumeshError(f"{folder.root}: cannot write the indexes: {error}") from error
     return _next_generation(catalog, folder, audience, rebuild=True)  # they may be damaged
@@ -60,8 +62,10 @@ def _next_generation(catalog: Catalog, folder: IndexFolder, audience: Audience, 
 def _follow(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: bool) -> Generation:
     with catalog.read() as reading:
         view, state = reading.view(audience), State.of(reading, audience)
-        reached, texts = _take_state(folder), folder.working / "text"
+        progress, texts = folder.working / "state.json", folder.working / "text"
+        reached = _state_in(progress)
         if rebuild or not reached or not state.covers(reached) or not (texts / "meta.json").exists():
+            progress.unlink(missing_ok=True)
             shutil.rmtree(folder.working, ignore_errors=True)
             reached = State(state.lineage, 0)
         folder.working.mkdir(parents=True, exist_ok=True)
@@ -70,19 +74,17 @@ def _follow(catalog: Catalog, folder: IndexFolder, audience: Audience, rebuild: 
             _apply_changes(view, reached.position, rdf, text)
             rdf.snapshot(folder.store(generation))
             text.snapshot(folder.text(generation))
-    (folder.working / "state.json").write_bytes(msgspec.json.encode(state))
+    progress.with_suffix(".new").write_bytes(msgspec.json.encode(state))
+    progress.with_suffix(".new").replace(progress)
     return generation
 
 
-def _take_state(folder: IndexFolder) -> State | None:
-    """The file is absent while the indexes are written, so a crash then leads to a rebuild."""
-    path = folder.working / "state.json"
+def _state_in(path: Path) -> State | None:
+    """After a crash the indexes may be ahead of it. Applying a change again does no harm."""
     try:
         return msgspec.json.decode(path.read_bytes(), type=State)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
-    finally:
-        path.unlink(missing_ok=True)
 
 
 def _apply_changes(view: View, after: int, rdf: RdfIndex, text: TextWriter) -> None:

@@ -1,7 +1,9 @@
 import asyncio
 import random
 import shutil
+import sys
 
+import pytest
 from msgspec.structs import replace
 from pyoxigraph import Store
 
@@ -9,6 +11,7 @@ from node.catalog.audience import Audience
 from node.catalog.store import Catalog
 from node.indexes.follower import Follower
 from node.indexes.generation import IndexFolder
+from node.indexes.rdf import RdfIndex
 from node.indexes.refresh import refresh
 from node.indexes.triples import published_triples
 from tests.nodes import entry, store
@@ -56,6 +59,19 @@ def test_a_damaged_store_is_rebuilt(home):
     (IndexFolder(home, PUBLIC).working / "rdf" / "CURRENT").write_text("rubbish")
     store(home, [entry("Second")])
     assert indexed(home) == published(home)
+
+
+@pytest.mark.parametrize("step", ["_apply", "_flush", "snapshot"])
+def test_an_update_that_was_cut_short_needs_no_rebuild(home, monkeypatch, step):
+    store(home, [entry("First", topics=["Heap"], id="1"), entry("Kept", id="2")])
+    refresh(home, PUBLIC)
+    (witness := IndexFolder(home, PUBLIC).working / "witness").touch()
+    store(home, [entry("Second", topics=["Tree"], id="1"), entry("New", topics=["Graph"], id="3")])
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(RdfIndex, step, lambda *_: sys.exit())
+        refresh(home, PUBLIC)
+    store(home, [entry("Third", id="1")])
+    assert indexed(home) == published(home) and witness.exists()
 
 
 def test_a_new_base_changes_every_iri(home):
