@@ -203,5 +203,5 @@ def _among_rivals(columns: Columns) -> Columns:
             values = columns[name]
             best, second = np.sort(np.append(values, min(0, values.min())))[::-1][:2]
             compared[f"lead.{name}"] = values - np.where(values == best, second, best)
-    compared["order"] = np.argsort(np.argsort(-columns["early"], kind="stable"))
+    compared["order"] = np.argsort(np.argsort(-columns["early"], kind="stable")).astype(float)
     return compared

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from node.describe.facts.page import LABELS, SECTIONS, Page
 from node.describe.facts.wording import groups
 from node.documents.document import Role
 
-Columns = dict[str, NDArray[np.float64]]
+Columns = dict[str, NDArray[Any]]
 Integers = NDArray[np.int64]
 
 _SIGNS = {
@@ -137,7 +138,7 @@ class Context:
         return dict(zip(_cue_names(), (*before, *after, *inside), strict=True))
 
     def _labels(self, mentions: Sequence[Mention], line: Integers) -> Columns:
-        columns = {}
+        columns: Columns = {}
         for name, find, kinds in (
             ("label", self._page.label_at, LABELS),
             ("section", self._page.section_at, SECTIONS),
@@ -154,7 +155,8 @@ class Context:
         return columns
 
     def _neighbours(self, mentions: Sequence[Mention]) -> Columns:
-        forms, columns = self._page.forms, {}
+        forms = self._page.forms
+        columns: Columns = {}
         for side, beside in (
             ("left", [forms[mention.first - 1] for mention in mentions]),
             ("right", [forms[min(mention.end, len(forms) - 1)] for mention in mentions]),

@@ -31,7 +31,7 @@ def find_level(
 def level_by_numbering(number: str, numbering: Mapping[str, str]) -> str | None:
     """A range that names the department, as in "LAW 100-299", comes before one that names none."""
     department, digits = _parts(number)
-    found = {}
+    found: dict[str, str] = {}
     for key, level in numbering.items():
         if (
             (match := LEVEL_RANGE.fullmatch(key.strip()))

@@ -22,7 +22,7 @@ Outcomes = list[tuple[str, str]]  # the right type, and the predicted one
 def cross_validated(examples: Sequence[Example], seed: int) -> list[TypeGuess]:
     """Each document's type by a model that saw nothing of its site."""
     seen = [features(example.document) for example in examples]
-    guesses = {}
+    guesses: dict[int, TypeGuess] = {}
     for train, test in grouped_folds([example.labels.group for example in examples], FOLDS, seed):
         typed = [i for i in train if examples[i].labels.type]
         model = train_types([examples[i] for i in typed], [seen[i] for i in typed], seed=seed)

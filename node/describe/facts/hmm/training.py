@@ -54,6 +54,8 @@ def all_fields(fields: int, target: int, background: int) -> Topology:
 class ClassHMM(BaseHMM):  # type: ignore[misc]
     """An observation is a symbol and a class, and only states of that class can emit it."""
 
+    transmat_: Floats
+
     def __init__(
         self, classes: NDArray[np.int64], emissions: Floats, shapes: NDArray[np.int64] | None = None
     ):
@@ -168,7 +170,7 @@ def _symbols(
 
 
 def _rows(weights: Floats) -> Floats:
-    return weights / weights.sum(axis=-1, keepdims=True)
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 def _rounded(matrix: Floats) -> list[list[float]]:

@@ -34,8 +34,8 @@ def find(page: Page) -> Iterator[Mention]:
             if first < end and _plausible(page, match, first) and not is_prerequisite(page, first):
                 yield _mention(page, first, end, shape, match["prefix"], match["digits"])
     for first in page.values_of("number"):
-        if (match := _CODE.match(page.text, page.starts[first])) and len(match[0]) > 2:
-            yield _mention(page, first, page.tokens(*match.span())[1], "labelled", "", "")
+        if (code := _CODE.match(page.text, page.starts[first])) and len(code[0]) > 2:
+            yield _mention(page, first, page.tokens(*code.span())[1], "labelled", "", "")
 
 
 def from_span(page: Page, first: int, end: int) -> Mention | None:

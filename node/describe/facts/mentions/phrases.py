@@ -24,7 +24,8 @@ def stretches(page: Page, first: int, end: int, masked: Container[int] = ()) -> 
 def segments(inside: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
     """The runs of marked tokens."""
     padded = np.concatenate([[False], inside, [False]])
-    yield from np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
+    return zip(edges[::2], edges[1::2], strict=True)
 
 
 def trimmed(page: Page, first: int, end: int) -> tuple[int, int] | None:

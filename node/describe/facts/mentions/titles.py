@@ -223,8 +223,8 @@ def _spans(page: Page, first: int, end: int, masked: set[int]) -> Iterator[tuple
             yield span
     wraps = page.cues[end - 1] & {"linking", "conjunction"} or page.words[end - 1] == ":"
     if parts and end + 1 < len(page.words) and (wraps or page.cues[end + 1] & {"linking", "conjunction"}):
-        following = list(stretches(page, end + 1, page.lines[page.line_at(end + 1)].end, masked))
-        yield from ((parts[-1][0], stop) for _, stop in following[:1] + following[-1:])
+        below = list(stretches(page, end + 1, page.lines[page.line_at(end + 1)].end, masked))
+        yield from ((parts[-1][0], stop) for _, stop in below[:1] + below[-1:])
 
 
 def _capitalised(page: Page, first: int, end: int) -> tuple[int, int] | None:

@@ -228,6 +228,11 @@ def test_text_past_the_limit_is_not_searched():
     assert "instructor" not in facts(f"Syllabus\n\n{filler}\n\nInstructor: Ilse Vexley", "a.txt")
 
 
+def test_a_field_has_at_most_forty_values():
+    lines = "".join(f"Instructor: Dr. {person(n)}\n\n" for n in range(41))
+    assert len(facts(f"# OCN 214: Tides\n\n{lines}")["instructor"]) == 40
+
+
 PIECES = st.sampled_from(
     [
         *(
