@@ -1,0 +1,103 @@
+"""Fails if quality drops on sites that the models have not seen. `edumesh eval` gives the full figures."""
+
+import re
+
+import pytest
+
+from node.describe.facts.choosing import choose_facts
+from node.describe.facts.evaluation import Outcome, confidences, scored
+from node.describe.facts.fields import LABEL_KEYS
+from node.describe.facts.model import FACT_MODEL
+from node.describe.facts.training import lessons_from, train_facts
+from node.describe.labelled import grouped_folds, read_examples, read_labels
+from node.describe.lexicon import sites_of
+from node.describe.types import evaluation
+from node.describe.types.model import TYPE_MODEL
+
+pytestmark = pytest.mark.timeout(900)
+
+LEAST_F1 = {
+    "course_number": 92,
+    "course_title": 80,
+    "instructors": 82,
+    "year": 93,
+    "term": 90,
+    "level": 90,
+    "readings": 55,
+}
+
+
+@pytest.fixture(scope="module")
+def examples(shared):
+    folder = shared / "course-pages"
+    return list(read_examples(folder, read_labels(folder), pytest.fail))
+
+
+@pytest.fixture(scope="module")
+def types(examples):
+    return evaluation.evaluate(examples, ["ours"], None, seed=0)
+
+
+@pytest.fixture(scope="module")
+def halves(examples):
+    """Two folds, where the evaluation has five: each model learns from less, and it takes a third as long."""
+    lessons = lessons_from(examples)
+    folds = grouped_folds([lesson.example.labels.group for lesson in lessons], 2)
+    return [[lessons[i] for i in test] for _, test in folds]
+
+
+def outcomes(lessons, model):
+    return [Outcome(lesson, choose_facts(lesson.proposals, model, {})) for lesson in lessons]
+
+
+def short_of(least, found):
+    syllabi = [one for one in found if one.lesson.proposals.kind == "syllabus"]
+    scores = {key: scored(field, syllabi)["f1"] for field, key in LABEL_KEYS.items()}
+    return {key: score for key, score in scores.items() if score < least[key]}
+
+
+def test_types(types):
+    four, six = types["four_types"]["ours"], types["six_types"]["ours"]
+    assert four["accuracy"] >= 94 and four["exam_f1"] >= 92 and four["tutorial_f1"] >= 83
+    assert six["accuracy"] >= 91 and six["macro_f1"] >= 89
+    assert types["ours_calibration"]["0.9 to 1.0"]["right"] >= 90
+
+
+def test_exams_are_held_back_at_a_bounded_cost(types):
+    held = types["ours_held_back"]
+    assert held["exam"]["percent"] >= 98
+    assert held["neither_exam_nor_other"]["percent"] <= 12
+
+
+def test_facts_and_their_confidence(examples, halves):
+    found = []
+    for train, test in (halves, halves[::-1]):
+        unseen = {lesson.example.labels.group for lesson in test}
+        sites = sites_of(one for one in examples if one.labels.group not in unseen)
+        found += outcomes(test, train_facts(train, sites))
+    assert short_of(LEAST_F1, found) == {}
+    sure = [right for confidence, right in confidences(found, LABEL_KEYS) if confidence >= 0.9]
+    assert len(sure) > 700 and sum(sure) >= 0.9 * len(sure)
+
+
+def test_the_shipped_models_fit_the_code(examples, halves):
+    """They were trained on these documents, so they can fail here only if the features have changed."""
+    assert (
+        short_of(
+            dict.fromkeys(LEAST_F1, 94) | {"readings": 80, "level": 90},
+            outcomes(halves[0], FACT_MODEL.load(None)),
+        )
+        == {}
+    )
+    assert (
+        evaluation.evaluate(examples[::5], ["installed"], None, 0)["six_types"]["installed"]["accuracy"] >= 97
+    )
+
+
+def test_the_shipped_models_hold_no_instructors_name(examples):
+    names = {word for site in sites_of(examples).values() for word in site.names}
+    facts, (layer,) = FACT_MODEL.load(None), TYPE_MODEL.load(None).layers
+    held = [*facts.words, *(term for zone in layer.zones.values() for term in zone)]
+    held += [symbol for hmm in facts.hmms.values() for symbol in hmm.symbols if not symbol.startswith("<")]
+    assert len(names) > 200
+    assert names.intersection(re.findall(r"\w+", " ".join(held).lower())) == set()

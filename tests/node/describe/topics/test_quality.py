@@ -1,0 +1,36 @@
+"""Floors under the figures of docs/topics.md, from runs that are cheap enough for every change."""
+
+from node.describe.labelled import read_examples, read_labels
+from node.describe.topics.evaluation import evaluate, titles_of
+from node.describe.topics.indexed import Indexed, read_indexed
+from node.describe.topics.scoring import Marker
+from node.describe.topics.training import Corpus
+
+
+def test_wiki20_left_out_in_turn(shared):
+    corpus = Corpus.of(read_indexed(shared / "wiki20", print), None, print)
+    results = evaluate(corpus, [], [shared / "relatedness"], print)
+    averages = {name: row["ours"]["avg"] for name, row in results["table_4"].items()}
+    assert (results["folds"], results["from_shipped_model"]) == (20, True)
+    assert 30 < averages["indexers"] < 31
+    assert averages["TF×IDF"] < averages["four features"] < averages["five features"]
+    assert averages["five features"] > 27
+    assert averages["default"] > 34
+    assert results["table_3"]["default"]["ours"]["best_recall"] > 78.1
+    assert results["relatedness"]["WikiSim.csv"]["spearman"] > 0.5
+    assert [len(titles) for titles in results["predictions"].values()] == [5] * 20
+
+
+def test_course_documents_of_unseen_sites(shared):
+    """Reads only the documents that have topics, and so scores less than the full run."""
+    folder = shared / "course-pages"
+    documents = [
+        Indexed(each.labels.file, each.labels.group, each.document, {"labels": each.labels.topics})
+        for each in read_examples(folder, [each for each in read_labels(folder) if each.topics], print)
+    ]
+    corpus = Corpus.of(documents, None, print)
+    titles = titles_of(corpus.cross_validate(None))
+    marker = Marker(corpus.vocabulary, dict(enumerate(corpus.documents)))
+    assert len(titles) == 178
+    assert marker.agreement(titles).avg > 37
+    assert marker.administration(titles) < 3
