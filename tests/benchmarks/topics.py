@@ -1,10 +1,10 @@
 """Documents a second and consistency, beside Annif's MLLM, with the same vocabulary, training and texts.
 
-    python -m venv /tmp/annif && /tmp/annif/bin/pip install 'annif==1.4.*'
-    python -m tests.benchmarks.topics ../shared /tmp/annif/bin/python /tmp/annif-work
+    python -m venv ../annif && ../annif/bin/pip install 'annif==1.4.*'
+    python -m tests.benchmarks.topics ../shared ../annif/bin/python ../annif/work
 
-Both learn from two thirds of the course sites, and index the other third and wiki20. Annif's training is slow,
-so it is kept in the work folder. Times are the CPU seconds of one warm process each, taken in turns.
+Both learn from two thirds of the course sites, and index the other third and wiki20. Annif's training is
+slow, so it is kept in the work folder. Times are the CPU seconds of one warm process each, taken in turns.
 """
 
 import csv
@@ -20,10 +20,13 @@ import click
 from threadpoolctl import threadpool_limits
 
 from node.describe.labelled import grouped_folds
+from node.describe.topics.finding import topics_of
 from node.describe.topics.indexed import read_indexed
+from node.describe.topics.scoring import Marker
+from node.describe.topics.teaching import degrees_of, lessons_of
 from vocab.columns import Lines
 from vocab.library import open_vocabulary
-from vocab.topics.consistency import resolve
+from vocab.topics.training import train
 
 ROUNDS = 2
 
@@ -61,11 +64,6 @@ def main(shared, annif_python, work):
 
 
 def compare(vocabulary, training, sets, annif):
-    from node.describe.topics.finding import topics_of
-    from node.describe.topics.scoring import agreement
-    from node.describe.topics.teaching import lessons_of
-    from vocab.topics.training import train
-
     model = train([lesson for each in training for lesson in lessons_of(vocabulary, each)])
 
     def ask_ours(documents):
@@ -75,17 +73,17 @@ def compare(vocabulary, training, sets, annif):
 
     print(f"{len(vocabulary):,} topics; median of {ROUNDS} rounds")
     for name, documents in sets.items():
-        print(
-            f"{name}: {len(documents)} texts of {mean(len(d.document.text.split()) for d in documents):,.0f} words"
-        )
+        words = mean(len(each.document.text.split()) for each in documents)
+        print(f"{name}: {len(documents)} texts of {words:,.0f} words")
+        marker = Marker(vocabulary, dict(enumerate(documents)))
         with threadpool_limits(1):
             # The first round warms both up.
             rounds = [(ask_ours(documents), ask_annif(annif, documents)) for _ in range(ROUNDS + 1)][1:]
         rates = []
         for tool, answers in zip(("edumesh", "Annif MLLM"), zip(*rounds, strict=True), strict=True):
             rates.append(len(documents) / median(seconds for _, seconds in answers))
-            score = mean(agreement(vocabulary, *pair) for pair in zip(documents, answers[0][0], strict=True))
-            print(f"  {tool:<11}{rates[-1]:8.1f} documents a second, consistency {100 * score:.1f}")
+            score = marker.agreement(dict(enumerate(answers[0][0]))).avg
+            print(f"  {tool:<11}{rates[-1]:8.1f} documents a second, consistency {score:.1f}")
         print(f"  {rates[0] / rates[1]:.1f} times Annif's speed", flush=True)
 
 
@@ -114,9 +112,7 @@ def write_vocabulary(vocabulary, work):
 def write_training(vocabulary, documents, folder):
     folder.mkdir(exist_ok=True)
     for number, each in enumerate(documents):
-        topics = {resolve(vocabulary, title) for titles in each.indexers.values() for title in titles} - {
-            None
-        }
+        topics = degrees_of(vocabulary, each)
         subjects = "".join(
             f"<{vocabulary.uri(topic)}>\t{vocabulary.title(topic)}\n" for topic in sorted(topics)
         )

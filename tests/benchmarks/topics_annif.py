@@ -30,7 +30,7 @@ vocab=wikipedia
 
 
 class Labels:
-    """As much of a SKOS graph as MLLM asks for: titles are preferred labels, and redirects alternative ones."""
+    """As much of SKOS as MLLM asks for: titles are preferred labels, and redirects alternative ones."""
 
     def __init__(self):
         self.names = json.loads(Path("names.json").read_text())
