@@ -110,6 +110,7 @@ def open_as_described(source: Source, entry: EntryHead) -> tuple[BufferedReader,
         stamp = stamp_of(status)
         untouched = same_state(stamp, entry.stamp if entry.digest else trusted(entry.stamp))
         if untouched or (entry.digest and _sighting(file, "") == Sighting("", stamp, entry.digest)):
+            file.seek(0)
             closing.pop_all()
             return file, status
     return None
