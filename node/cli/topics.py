@@ -63,7 +63,8 @@ def train(
     path = TOPIC_MODEL.save(stored, output or home.models)
     labelled = sum(bool(each.indexers) for each in corpus.documents) if corpus else 0
     say(
-        f"Learnt from {counted(labelled, 'labelled document')} and {counted(len(curated), 'curated record')}, "
+        f"Learnt from {counted(labelled, 'labelled document')} and "
+        f"{counted(len(curated), 'curated record')}, "
         f"starting from {'the shipped model' if from_shipped else 'nothing'}."
     )
     click.echo(path)

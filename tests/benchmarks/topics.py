@@ -23,7 +23,7 @@ from node.describe.labelled import grouped_folds
 from node.describe.topics.finding import topics_of
 from node.describe.topics.indexed import read_indexed
 from node.describe.topics.scoring import Marker
-from node.describe.topics.teaching import degrees_of, lessons_of
+from node.describe.topics.teaching import degrees_of, lesson_of
 from vocab.columns import Lines
 from vocab.library import open_vocabulary
 from vocab.topics.training import train
@@ -64,7 +64,7 @@ def main(shared, annif_python, work):
 
 
 def compare(vocabulary, training, sets, annif):
-    model = train([lesson for each in training for lesson in lessons_of(vocabulary, each)])
+    model = train([lesson_of(vocabulary, each) for each in training])
 
     def ask_ours(documents):
         start = time.process_time()

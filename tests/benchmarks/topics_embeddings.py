@@ -25,7 +25,7 @@ from vocab.topics.arrays import largest, sigmoid
 from vocab.topics.fitting import Examples, fit
 from vocab.topics.indexer import screen
 from vocab.topics.lessons import Census
-from vocab.topics.network import feature_matrix
+from vocab.topics.scorer import feature_matrix
 
 PASSAGES, PASSAGE_WORDS = 6, 90
 FILES = ["tokenizer.json", "onnx/model.onnx"]
@@ -76,19 +76,15 @@ class Encoder:
 
 def shortlists(corpus, training, tested, encoder):
     """For training and for testing: each document's titles, plain and embedding features, and labels."""
-    census, model = Census([corpus.lessons[at][0] for at in training]), corpus.train(training, None)
+    census, model = Census([corpus.lessons[at] for at in training]), corpus.train(training, None)
 
     def drawn(lesson, document, experience):
         found = screen(lesson.candidates, model.screen, experience)
-        return (
-            found.titles,
-            found.features,
-            encoder.features(document, found),
-            lesson.correctness(found.topics),
-        )
+        embedded = encoder.features(document, found)
+        return found.titles, found.features, embedded, lesson.correctness(found.topics)
 
     without = cache(census.experience)
-    lessons = [(corpus.lessons[at][0], corpus.documents[at].document) for at in training]
+    lessons = [(corpus.lessons[at], corpus.documents[at].document) for at in training]
     return (
         [
             drawn(*pair, without(pair[0].group))
@@ -102,7 +98,7 @@ def shortlists(corpus, training, tested, encoder):
 def ranked(training, tested, embedded):
     names = (*training[0][1], *(training[0][2] if embedded else ()))
     matrix = np.concatenate([feature_matrix(plain | more, names) for _, plain, more, _ in training])
-    ranker = fit(Examples(names, matrix, np.concatenate([row[3] for row in training]), np.ones(len(matrix))))
+    ranker = fit(Examples(names, matrix, np.concatenate([row[3] for row in training])))
     return {
         key: [titles[at] for at in largest(ranker.logits(plain | more), TOP)]
         for key, (titles, plain, more, _) in tested.items()
@@ -118,7 +114,7 @@ def main(shared, model="Xenova/all-MiniLM-L6-v2"):
         ("course documents", courses, courses.folds()),
         ("wiki20", reports, [(range(len(courses.documents)), reports.scored)]),
     ]:
-        lessons = {at: (corpus.lessons[at][0], corpus.documents[at].document) for at in corpus.scored}
+        lessons = {at: (corpus.lessons[at], corpus.documents[at].document) for at in corpus.scored}
         drawn = [shortlists(courses, known, {at: lessons[at] for at in new}, encoder) for known, new in folds]
         marker = Marker(corpus.vocabulary, {at: corpus.documents[at] for at in corpus.scored})
         for embedded in (False, True):

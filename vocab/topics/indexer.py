@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocab.store import Vocabulary
-from vocab.topics.arrays import Floats, Integers, largest, places_in, sigmoid
+from vocab.topics.arrays import Features, Floats, Integers, largest, places_in, sigmoid
 from vocab.topics.candidates import Candidates, find_candidates
 from vocab.topics.model import Model, PaperModel
-from vocab.topics.network import Network
 from vocab.topics.paper import find_terms
 from vocab.topics.precedents import Experience
+from vocab.topics.scorer import Scorer
 from vocab.topics.shortlist import Shortlist, draw_shortlist, screening_features
 from vocab.topics.text import Text
 
 LEAST_SCORE = 0.08
+# A name that only the reading list or the administration mentions is mostly a textbook's author or the
+# institution. In a course on literature it is the subject, and then its score is high.
+_LEAST_FOR_A_NAME_ASIDE = 0.25
 _WITNESSES = 3
 
 
@@ -47,19 +50,20 @@ def best_topics(candidates: Candidates, model: Model, limit: int) -> list[Topic]
     scores = sigmoid(model.ranker.logits(shortlist.features))
     return [
         Topic(topic, shortlist.titles[at], float(scores[at]), _evidence(candidates, shortlist, topic))
-        for at in _published(scores, limit)
+        for at in _published(scores, shortlist.features, limit)
         for topic in [int(shortlist.topics[at])]
     ]
 
 
-def screen(candidates: Candidates, network: Network, experience: Experience) -> Shortlist:
+def screen(candidates: Candidates, scorer: Scorer, experience: Experience) -> Shortlist:
     features = screening_features(candidates, experience.usage)
-    return draw_shortlist(candidates, features, network.logits(features), experience)
+    return draw_shortlist(candidates, features, scorer.logits(features), experience)
 
 
-def _published(scores: Floats, limit: int) -> Integers:
-    best = largest(scores, limit)
-    return best[scores[best] >= LEAST_SCORE]
+def _published(scores: Floats, features: Features, limit: int) -> Integers:
+    aside = features["proper name"] * (features["citation"] + features["administration"]) > 0.99
+    strong = np.flatnonzero(scores >= np.where(aside, _LEAST_FOR_A_NAME_ASIDE, LEAST_SCORE))
+    return strong[largest(scores[strong], limit)]
 
 
 def _evidence(candidates: Candidates, shortlist: Shortlist, topic: int) -> tuple[tuple[int, int], ...]:

@@ -26,9 +26,6 @@ class Lesson:
     """For each chosen topic, the share of the indexers who chose it. None where nobody indexed the text."""
     complete: bool = True
     """Topics not in `degrees` are wrong. Otherwise nothing is known of them."""
-    weight: float = 1.0
-    excerpt: bool = False
-    """It is part of another lesson's text, so it adds nothing to usage."""
 
     def correctness(self, topics: Integers) -> Floats:
         """NaN where it is not known."""
@@ -69,8 +66,7 @@ class Census:
     def __init__(self, lessons: Sequence[Lesson], base: Experience | None = None) -> None:
         groups = defaultdict(list)
         for lesson in lessons:
-            if not lesson.excerpt:
-                groups[lesson.group].append(lesson)
+            groups[lesson.group].append(lesson)
         self._groups = {name: _group_usage(members) for name, members in groups.items()}
         parts = [*self._groups.values(), *([base.usage] if base else [])]
         words, topics = (

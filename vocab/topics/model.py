@@ -6,9 +6,9 @@ from functools import cached_property
 import msgspec
 
 from vocab.topics.bayes import KernelBayes
-from vocab.topics.network import Network
 from vocab.topics.packing import pack, unpack
 from vocab.topics.precedents import Experience
+from vocab.topics.scorer import Scorer
 from vocab.topics.usage import Tally
 
 # Goes up whenever a feature changes meaning, since old weights then mislead.
@@ -18,9 +18,9 @@ FORMAT = 1
 @dataclass(frozen=True)
 class Model:
     experience: Experience
-    screen: Network
+    screen: Scorer
     """Chooses the shortlist."""
-    ranker: Network
+    ranker: Scorer
 
 
 @dataclass(frozen=True)

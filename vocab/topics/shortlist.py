@@ -23,7 +23,8 @@ _MOST_OUT_LINKS = 1000
 _NEARBY_WORDS = 15
 _QUALIFIER = re.compile(r" \(.*\)$", re.MULTILINE)
 _WORK = re.compile(
-    r"\b(?:film|band|album|song|series|game|magazine|musician|singer|rapper|company|journal|comics)\)$|^Lists? of "
+    r"\b(?:film|band|album|song|series|game|magazine|musician|singer|rapper|company|journal|comics)\)$"
+    r"|^Lists? of "
 )
 
 

@@ -35,7 +35,7 @@ class Text:
         return cls(content, np.zeros(len(content), np.uint16))
 
 
-# Each branch starts at a rare sign, so that the search skips prose quickly. The word before it is added later.
+# Each branch starts at a rare sign, so that the search skips prose fast. The word before it is added later.
 _NOT_PROSE = re.compile(
     r"[:@.<\\](?:(?<=:)//\S+|(?<=\w@)\w\S*|(?<=www\.)\S+|(?<=\\)[a-zA-Z]+"
     r"|(?<=\w\.)(?:edu|com|org|gov|io|html?|pdf|md|txt|csv|png|jpe?g|gif|zip|docx?|pptx?|xlsx?|ps|tex|py|ipynb"

@@ -11,11 +11,9 @@ from vocab.topics.fitting import Examples, adapt, fit
 from vocab.topics.indexer import screen
 from vocab.topics.lessons import Census, Lesson
 from vocab.topics.model import Model
-from vocab.topics.network import feature_matrix
 from vocab.topics.precedents import Experience
+from vocab.topics.scorer import feature_matrix
 from vocab.topics.shortlist import screening_features
-
-_UNITS = 0
 
 
 def train(lessons: Sequence[Lesson], base: Model | None = None) -> Model:
@@ -25,16 +23,14 @@ def train(lessons: Sequence[Lesson], base: Model | None = None) -> Model:
     def screened(lesson: Lesson, experience: Experience) -> tuple[Integers, Features]:
         return lesson.candidates.topics, screening_features(lesson.candidates, experience.usage)
 
-    network = base.screen if base else fit(_examples(lessons, census, screened))
+    scorer = base.screen if base else fit(_examples(lessons, census, screened))
 
     def shortlisted(lesson: Lesson, experience: Experience) -> tuple[Integers, Features]:
-        shortlist = screen(lesson.candidates, network, experience)
+        shortlist = screen(lesson.candidates, scorer, experience)
         return shortlist.topics, shortlist.features
 
     examples = _examples(lessons, census, shortlisted)
-    return Model(
-        census.experience(), network, adapt(base.ranker, examples) if base else fit(examples, _UNITS)
-    )
+    return Model(census.experience(), scorer, adapt(base.ranker, examples) if base else fit(examples))
 
 
 def _examples(
@@ -47,7 +43,7 @@ def _examples(
     for lesson, experience in _indexed(lessons, census):
         topics, features = describe(lesson, experience)
         names, correctness = tuple(features), lesson.correctness(topics)
-        rows.append((feature_matrix(features, names), correctness, np.full(len(topics), lesson.weight)))
+        rows.append((feature_matrix(features, names), correctness))
     if not rows:
         raise VocabularyError("no labelled document names any topic of the vocabulary")
     return Examples(names, *map(np.concatenate, zip(*rows, strict=True)))

@@ -25,7 +25,7 @@ class Indexed:
 
 
 def read_indexed(folder: Path, skipped: Callable[[str], object], more: Path | None = None) -> list[Indexed]:
-    """A document that cannot be read is named to `skipped` and left out. `more` labels those without topics."""
+    """An unreadable document is named to `skipped` and left out. `more` labels those without topics."""
     if (folder / "teams").is_dir():
         found = _read_teams(folder, skipped)
     elif (folder / "labels.jsonl").is_file():

@@ -23,7 +23,8 @@ def as_text(results: Mapping[str, Any]) -> str:
     start = "the shipped model" if results["from_shipped_model"] else "nothing"
     parts = [
         f"{results['documents']} documents in {results['folds']} folds, each trained from {start}; "
-        f"{results['vocabulary']['topics']:,} topics. The paper's figures are for wiki20 and all of Wikipedia."
+        f"{results['vocabulary']['topics']:,} topics. "
+        "The paper's figures are for wiki20 and all of Wikipedia."
     ]
     for key, (caption, columns) in _PAPER_TABLES.items():
         if results[key]:

@@ -28,7 +28,7 @@ def candidate_table(corpus: Corpus, marker: Marker) -> dict[str, Coverage]:
     methods = {
         "most common": {at: find_terms(corpus.vocabulary, text, False).titles for at, text in texts.items()},
         "similarity-based": {at: terms.titles for at, terms in corpus.terms.items()},
-        "default": {at: corpus.lessons[at][0].candidates.titles for at in texts},
+        "default": {at: corpus.lessons[at].candidates.titles for at in texts},
     }
     return {name: _coverage(titles, marker) for name, titles in methods.items()}
 

@@ -11,9 +11,9 @@ from vocab.topics.consistency import resolve
 from vocab.topics.lessons import Lesson
 
 
-def lessons_of(vocabulary: Vocabulary, indexed: Indexed) -> list[Lesson]:
+def lesson_of(vocabulary: Vocabulary, indexed: Indexed) -> Lesson:
     candidates = find_candidates(vocabulary, zoned(indexed.document))
-    return [Lesson(candidates, indexed.group, degrees_of(vocabulary, indexed) if indexed.indexers else None)]
+    return Lesson(candidates, indexed.group, degrees_of(vocabulary, indexed) if indexed.indexers else None)
 
 
 def degrees_of(vocabulary: Vocabulary, indexed: Indexed) -> dict[int, float]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from node.describe.labelled import BadLabels, grouped_folds
 from node.describe.topics.finding import TOPIC_MODEL, vocabulary_of
 from node.describe.topics.indexed import Indexed
-from node.describe.topics.teaching import degrees_of, lessons_of
+from node.describe.topics.teaching import degrees_of, lesson_of
 from node.home import Home
 from vocab.store import Vocabulary
 from vocab.topics.indexer import Topic, best_topics
@@ -52,9 +52,8 @@ class Corpus:
         )
 
     @cached_property
-    def lessons(self) -> list[list[Lesson]]:
-        """For each document: the whole of it, and then any excerpts."""
-        return [lessons_of(self.vocabulary, each) for each in self.documents]
+    def lessons(self) -> list[Lesson]:
+        return [lesson_of(self.vocabulary, each) for each in self.documents]
 
     @cached_property
     def scored(self) -> list[int]:
@@ -74,7 +73,7 @@ class Corpus:
         return set(TOPIC_MODEL.load(None).texts).isdisjoint(each.checksum for each in self.documents)
 
     def train(self, places: Iterable[int], base: Model | None, more: Sequence[Lesson] = ()) -> Model:
-        return train([*(lesson for at in places for lesson in self.lessons[at]), *more], base)
+        return train([*(self.lessons[at] for at in places), *more], base)
 
     def train_paper(self, places: Iterable[int], features: int | None = None) -> PaperModel:
         return train_paper(
@@ -93,7 +92,7 @@ class Corpus:
         return folds
 
     def predict(self, model: Model, places: Iterable[int], limit: int = 10) -> dict[int, list[Topic]]:
-        return {at: best_topics(self.lessons[at][0].candidates, model, limit) for at in places}
+        return {at: best_topics(self.lessons[at].candidates, model, limit) for at in places}
 
     def cross_validate(self, base: Model | None, count: int = FOLDS, seed: int = 0) -> dict[int, list[Topic]]:
         found = {}

@@ -23,16 +23,18 @@ _ROLES = {
 # What a heading, or a label such as "Grading:", says of the text under it. The first that matches counts.
 _SECTIONS = {
     Zone.ADMINISTRATION: re.compile(
-        r"\b(?:grad(?:ing|es?)|academic (?:\w+ )?(?:integrity|honesty|dishonesty|misconduct|conduct)|plagiarism"
-        r"|cheating|honou?r (?:code|pledge)|code of conduct|accommodations?|disability (?:s\w+|access\w*)"
-        r"|students with|attendance|office(?: hours?)?$|office hours|instructors?|teaching (?:assistants?|team)"
-        r"|staff|lecturers?|professor|contact|e-?mail|phone|prerequisites?|logistics|title ix|rubric|deadlines?"
+        r"\b(?:grad(?:ing|es?)|academic (?:\w+ )?(?:integrity|honesty|dishonesty|misconduct|conduct)"
+        r"|plagiarism|cheating|honou?r (?:code|pledge)|code of conduct|accommodations?"
+        r"|disability (?:s\w+|access\w*)|students with|attendance|office(?: hours?)?$|office hours"
+        r"|instructors?|teaching (?:assistants?|team)|staff|lecturers?|professor|contact|e-?mail|phone"
+        r"|prerequisites?|logistics|title ix|rubric|deadlines?"
         r"|(?:course|class|late|university|other|general|collaboration|exam|homework|make-?up) polic(?:y|ies)"
-        r"|late (?:work|days?|\w*ments?|submissions?)|submi(?:ssions?|tting|t)|turn(?:ing)? in|hand(?:ing)?.?in"
-        r"|due dates?|getting help|acknowledge?ments?|copyright|licen[cs]e|course (?:requirements|website)"
-        r"|(?:diversity|inclusi\w+|accessibility) statement|student (?:support|resources|conduct)|wellness)\b"
-        r"|^(?:policies|evaluation|assessments?|participation|collaboration|communication|accessibility|exams?"
-        r"|homeworks?|quizzes|requirements|expectations|location|time|room|tas?|credits?)$"
+        r"|late (?:work|days?|\w*ments?|submissions?)|submi(?:ssions?|tting|t)|turn(?:ing)? in"
+        r"|hand(?:ing)?.?in|due dates?|getting help|acknowledge?ments?|copyright|licen[cs]e"
+        r"|course (?:requirements|website)|(?:diversity|inclusi\w+|accessibility) statement"
+        r"|student (?:support|resources|conduct)|wellness)\b|^(?:policies|evaluation|assessments?"
+        r"|participation|collaboration|communication|accessibility|exams?|homeworks?|quizzes|requirements"
+        r"|expectations|location|time|room|tas?|credits?)$"
     ),
     Zone.CITATION: re.compile(
         r"\b(?:references|bibliography|works cited|text ?books?|further reading"

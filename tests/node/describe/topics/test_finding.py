@@ -45,9 +45,9 @@ FAULTS = {
 ABOUT = {
     "Moodle": "# Getting started with Moodle\n\nMoodle is a learning management system. This tutorial shows "
     "how to build a Moodle course.\n\n## Moodle plugins\n\nMoodle is open source and written in PHP.",
-    "Academic dishonesty": "# Academic dishonesty\n\nResearch on academic dishonesty distinguishes plagiarism, "
-    "fabrication and contract cheating.\n\n## Why students cheat\n\nSurveys show that academic dishonesty "
-    "grows with pressure, and that honor codes reduce plagiarism.",
+    "Academic dishonesty": "# Academic dishonesty\n\nResearch on academic dishonesty distinguishes "
+    "plagiarism, fabrication and contract cheating.\n\n## Why students cheat\n\nSurveys show that academic "
+    "dishonesty grows with pressure, and that honor codes reduce plagiarism.",
     "HTTP": "# Lecture 4: HTTP\n\nHTTP is the protocol of the World Wide Web. An HTTP request names a method "
     "and a URL. HTTP runs over TCP, between a web browser and a web server.",
     "Markdown": "# Writing in Markdown\n\nMarkdown is a lightweight markup language that becomes HTML.",
@@ -85,8 +85,9 @@ def test_such_a_topic_is_found_when_the_document_is_about_it(subject):
 
 def test_a_common_word_is_no_film_or_band():
     found = titles(
-        "# Heat and temperature\n\nYesterday we saw that heat flows from hot to cold. It is the second law of "
-        "thermodynamics. Help is at hand: the doors of the lab open at nine. Up next are entropy and heat engines."
+        "# Heat and temperature\n\nYesterday we saw that heat flows from hot to cold. It is the second law "
+        "of thermodynamics. Help is at hand: the doors of the lab open at nine. Up next are entropy and heat "
+        "engines."
     )
     assert "Second law of thermodynamics" in found[:3]
     assert not [title for title in found if title.endswith(("film)", "band)", "song)")) or "Doors" in title]
