@@ -1,6 +1,6 @@
 """What sentence embeddings would add to the topic ranker, and what they would cost.
 
-    pip install onnxruntime tokenizers huggingface_hub
+    pip install onnxruntime 'tokenizers<1' huggingface_hub
     python -m tests.benchmarks.topics_embeddings ../shared [MODEL_NAME_OR_FOLDER]
 
 The ranker is fitted twice on the same shortlists, with and without the similarity of each title to the text.
