@@ -16,7 +16,7 @@ from node.catalog.store import Catalog, CatalogError
 from node.home import Home
 
 _MAPS = Path("/proc/self/maps")
-_PAUSE_SECONDS = 0.1
+_PAUSE_SECONDS = 0.02  # in a tenth of a second, one batch of writes maps 150 MB
 _SMALL_BYTES = 32 << 20
 
 
