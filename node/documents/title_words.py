@@ -33,6 +33,7 @@ INSTITUTION = re.compile(
     r"|(?:department|school|faculty) of [\w ,&]+",
     re.IGNORECASE,
 )
+RUNS_ON = re.compile(r"(?:[,;:&–—-]|\b(?:and|of|to|in|for|the|on|with|an?))$", re.IGNORECASE)
 # Arrangements, which a handout often sets in the same type as its title.
 _ARRANGEMENT = re.compile(
     r"(?:(?:class|course|lecture|meeting|office) )?(?:time|location|room|hours|instructors?|professor"

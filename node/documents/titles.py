@@ -11,6 +11,7 @@ from node.documents.draft import BODY, Draft, Passage, Place
 from node.documents.limits import MAX_TITLE_CHARACTERS
 from node.documents.title_words import (
     INSTITUTION,
+    RUNS_ON,
     is_acceptable,
     names_a_kind,
     names_a_piece_of_work,
@@ -19,7 +20,6 @@ from node.documents.title_words import (
 
 _SITE_SEPARATOR = re.compile(r" (?:\||[-–—·•»/]|::|--) ")
 _PRINTED_FROM = re.compile(r"^Microsoft (?:Word|PowerPoint) - (.* .*?)(?:\.(?:docx?|pptx?))?$")
-_RUNS_ON = re.compile(r"(?:[,;:&–—-]|\b(?:and|of|to|in|for|the|on|with|an?))$", re.IGNORECASE)
 _OPENING_BLOCKS = 12
 _BODY_TEXT_CHARACTERS = 250
 
@@ -46,8 +46,8 @@ def join_lines(lines: list[str]) -> str:
         if title and len(title) + len(line) > 130:
             break
         runs_on = line[0].islower() or line[0] in "(-–—&" or ":" in title
-        runs_on |= bool(_RUNS_ON.search(title))
-        if ":" in title[:-1] and line[0].isupper() and not _RUNS_ON.search(title):
+        runs_on |= bool(RUNS_ON.search(title))
+        if ":" in title[:-1] and line[0].isupper() and not RUNS_ON.search(title):
             title += " –"
         title += ("" if not title else " " if runs_on else ": ") + line
     return title

@@ -1,12 +1,12 @@
 """Plain text: paragraphs from wrapped lines, and headings where the typing makes them evident."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from node.documents.document import Role
 from node.documents.draft import BODY, Draft, Place
 from node.documents.readers.typography import LABEL, LIST_MARKER
-from node.documents.title_words import names_a_work
+from node.documents.title_words import RUNS_ON, names_a_work
 
 _RULE = re.compile(r"([=*~_#-]) ?(?:\1 ?){2,}+")
 _HASHES = re.compile(r"(#{1,6}) +(.+)")
@@ -15,6 +15,7 @@ _HEADING_CHARACTERS = 70
 
 def read(source: str, draft: Draft) -> None:
     lines = [line.strip() for line in source.replace("\f", "\n\n").split("\n")]
+    _mend_title(lines)
     lengths = sorted(len(line) for line in lines if line)
     # Text wrapped by hand or by an editor has many lines close to one width.
     width = max(50, lengths[len(lengths) * 9 // 10]) if lengths else 0
@@ -43,6 +44,18 @@ def read(source: str, draft: Draft) -> None:
         else:
             draft.write(line if re.search(r"[a-z]-$", line[-2:]) else line + " ")
     draft.end_block(place)
+
+
+def _mend_title(lines: list[str]) -> None:
+    """Joins a title that breaks off after a colon or a word like "for" to the rest of it."""
+    places = list(islice((at for at, line in enumerate(lines) if line), 2))
+    parts = [lines[at] for at in places]
+    if len(parts) < 2 or len(title := " ".join(parts)) > 120 or len(parts[0].split()) < 4:
+        return
+    capitalised = all(word[0].isupper() for word in title.split() if len(word) > 4 and word[0].isalpha())
+    plain = not (LIST_MARKER.match(parts[1]) or LABEL.match(parts[1]) or _RULE.fullmatch(parts[1]))
+    if RUNS_ON.search(parts[0]) and capitalised and plain and all(map(names_a_work, parts)):
+        lines[places[0]], lines[places[1]] = title, ""
 
 
 def _continues(above: str, line: str, width: int) -> bool:

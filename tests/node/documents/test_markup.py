@@ -154,3 +154,15 @@ def test_an_undeclared_encoding(text, encoding):
 def test_pasted_characters_do_not_hide_markup():
     document = read("a.md", "\x1b[32m#\xa0Tides\x1b[0m\0\n\n-\xa0The Moon")
     assert outline(document) == [("title", "Tides"), ("list_item", "The Moon")]
+
+
+@pytest.mark.parametrize(
+    ("opening", "title"),
+    [
+        ("Tides of the Northern Coast:\n\nA Survey", "Tides of the Northern Coast: A Survey"),
+        ("Reading Tide Tables for\nSmall Harbours", "Reading Tide Tables for Small Harbours"),
+        ("Reading Tide Tables\n\nSmall Harbours", "Reading Tide Tables"),
+    ],
+)
+def test_a_typed_title_that_breaks_off_is_read_whole(opening, title):
+    assert read("a.txt", f"{opening}\n\nInes Varga\n\nThe Moon pulls at the sea.").title == title
