@@ -95,8 +95,7 @@ class PhraseIndex:
         joins = np.append(~breaks, False)
         places, hashes, length = np.arange(len(words)), np.zeros(len(words), np.uint64), 1
         while len(places) or not found:
-            if endings is not None:
-                differ = endings[places] != words[places]
+            if endings is not None and (differ := endings[places] != words[places]).any():
                 phrases, _ = self.find(_extend(hashes[differ], endings[places[differ]]))
                 found.append(_matches(places[differ], length, phrases, inflected=True))
             hashes = _extend(hashes, words[places])

@@ -8,7 +8,7 @@ import numpy as np
 
 from vocab.phrases import tokenize
 from vocab.store import Vocabulary
-from vocab.topics.arrays import Features, Floats, Integers, largest, places_in, sigmoid
+from vocab.topics.arrays import Features, Floats, Integers, Runs, largest, places_in, sigmoid
 from vocab.topics.candidates import Candidates
 from vocab.topics.keys import Keys, stem_keys, title_keys, titles_of
 from vocab.topics.precedents import Experience, Profile
@@ -19,7 +19,6 @@ from vocab.topics.usage import Usage
 _MENTIONED = 70
 _CORE = 25
 _FIELDS = 25
-_MOST_OUT_LINKS = 1000
 _NEARBY_WORDS = 15
 _QUALIFIER = re.compile(r" \(.*\)$", re.MULTILINE)
 _WORK = re.compile(
@@ -108,7 +107,8 @@ def _topic(vocabulary: Vocabulary, title: str) -> int | None:
 
 def _hubs(vocabulary: Vocabulary, neighbourhood: Neighbourhood, inward: bool = False) -> Integers:
     """The articles most tied to the core, allowing for how many links they have anyway."""
-    reached = np.flatnonzero(neighbourhood.weights > 0.15 * neighbourhood.weights.max())
+    weights = neighbourhood.weights.take(neighbourhood.articles)
+    reached = Runs.of(np.sort(neighbourhood.articles[weights > 0.15 * weights.max(initial=0)])).keys
     links = vocabulary.in_links if inward else vocabulary.out_links
     scores = neighbourhood.weights[reached] / (links.sizes(reached) + 100) ** 0.25
     scores = scores * np.minimum(vocabulary.in_links.sizes(reached) + 1, 100) ** 0.5

@@ -33,9 +33,9 @@ class Tally:
     def __getitem__(self, keys: Keys) -> Floats:
         """A row for each column. An unknown key counts nothing."""
         places = places_in(self.keys, keys)
-        found = np.zeros((len(keys), self.counts.shape[1]), np.float32)
-        found[places >= 0] = self.counts[places[places >= 0]]
-        return found.T
+        if not len(self.keys):
+            return np.zeros((self.counts.shape[1], len(keys)), np.float32)
+        return np.asarray(self.counts.take(places, axis=0).T * (places >= 0))
 
     def without(self, part: "Tally") -> "Tally":
         counts, places = self.counts.copy(), places_in(self.keys, part.keys)
