@@ -19,16 +19,14 @@ import aiohttp
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from node.catalog.audience import Audience
 from node.catalog.entry import Source, SourceKind
 from node.catalog.store import Catalog
 from node.describe.description import Describer
 from node.home import Home
-from node.indexes.refresh import refresh
 from node.sources.contents import FILES, put_holding
 from node.sources.folders.files import sight
 from protocols.record import TYPES
-from tests.benchmarks.search_speed import Drawing
+from tests.benchmarks.search_speed import Drawing, build_indexes
 from tests.indexing import lecture, write
 from tests.nodes import NodeProcess, entry, eventually
 
@@ -58,7 +56,7 @@ def fill(home, folder, count):
                     **{"values": values.items(), "source": source.id, "described_with": version, **file},
                 )
                 put_holding(catalog, FILES, described, text)
-    refresh(home, Audience.PRIVATE)
+    build_indexes(home)
     Catalog.close_if_open(home)
 
 

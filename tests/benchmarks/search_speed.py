@@ -14,8 +14,10 @@ from statistics import median, quantiles
 
 import numpy as np
 import psutil
+from msgspec.structs import replace
 
 from node.catalog.audience import Audience
+from node.catalog.store import Catalog
 from node.home import Home
 from node.indexes.refresh import refresh
 from protocols.record import TYPES
@@ -57,6 +59,13 @@ def fill(home, records):
             }
             entries.append(entry(draw.words(5), TYPES[number % 5], draw.topics(10), values=values.items()))
         store(home, entries, Audience.PRIVATE, texts={one.id: draw.words(500) for one in entries})
+    build_indexes(home)
+
+
+def build_indexes(home):
+    """Under a pinned base, or each start on another port would build them again."""
+    with Catalog.open(home).write() as catalog:
+        catalog.put_identity(replace(catalog.identity, pinned=True))
     began = time.process_time()
     refresh(home, Audience.PRIVATE)
     print(f"building the RDF and text indexes took {time.process_time() - began:.0f} s of CPU")
