@@ -148,12 +148,24 @@ class _Reader:
             self._write(" " if name in "[]" else "")
         elif name in ("frac", "dfrac"):
             self.tokens.push([*self.tokens.argument(), "/", *self.tokens.argument()])
+        elif name in commands.HANDOUTS and self.tokens.peek() == "{" and not self.in_formula:
+            self._handout(name)
         else:
             self._write(" " if name in ("footnote", "hspace") else commands.symbol(name))
             if name.isalpha() and not self.in_formula:
                 self.tokens.option()
                 if name in ("ss", "o", "O", "ae", "oe", "aa", "l", "L"):
                     self.tokens.skip_spaces()
+
+    def _handout(self, name: str) -> None:
+        """A heading like \\homework{3}{Tides}, which a course's own class file defines."""
+        arguments = []
+        while self.tokens.peek() == "{":
+            arguments.append(self.tokens.argument())
+        first, *others = [each for each in arguments if each] or [[]]
+        named = [name.capitalize(), " "] if "".join(first).isdecimal() else []
+        lines = [token for each in others for token in ("\\par", *each)]
+        self.tokens.push(["\\section", "{", *named, *first, "}", *lines, "\\par"])
 
     def _literal(self, token: str) -> None:
         """Verbatim text and addresses, which come as one token since `%` means nothing special in them."""

@@ -66,6 +66,7 @@ _SYMBOLS = {
     **{name: name for name in _names("& % $ # _ { } LaTeX TeX log ln exp sin cos tan max min lim det")},
     **{" ": " ", "\n": " ", "and": ", ", "i": "i"},
 }
+HANDOUTS = {"assignment", "exam", "handout", "homework", "lab", "lecture", "quiz", "worksheet"}
 
 
 def symbol(name: str) -> str:

@@ -166,3 +166,9 @@ def test_pasted_characters_do_not_hide_markup():
 )
 def test_a_typed_title_that_breaks_off_is_read_whole(opening, title):
     assert read("a.txt", f"{opening}\n\nInes Varga\n\nThe Moon pulls at the sea.").title == title
+
+
+def test_a_heading_from_a_class_file_keeps_its_parts_apart():
+    document = read("a.tex", r"\begin{document}\homework{3}{Tides}{}{2 May 2031} The Moon pulls at the sea.")
+    assert document.text.split("\n") == ["Homework 3", "Tides", "2 May 2031", "The Moon pulls at the sea."]
+    assert document.title == "Homework 3"
