@@ -55,7 +55,7 @@ class Verifier:
         contact = directory.contacts.get(claim.sender)
         member = contact is not None and contact.tie is Tie.MEMBER and not contact.card.expired(now)
         (self._nonces.setdefault(claim.sender, Nonces()) if member else self._strangers).use(claim, now)
-        if claim.viewer == Audience.PUBLIC:
+        if Audience(claim.viewer) is Audience.PUBLIC:
             return Audience.PUBLIC
         if member:
             return Audience.MEMBERS

@@ -44,7 +44,7 @@ def node_of(request: web.Request) -> Node:
 
 
 def audience_of(request: web.Request) -> Audience:
-    return request.get(AUDIENCE, Audience.PUBLIC)
+    return Audience(request.get(AUDIENCE, Audience.PUBLIC))
 
 
 def curator_of(request: web.Request) -> str:

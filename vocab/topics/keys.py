@@ -27,7 +27,7 @@ def stem_keys(folded: str) -> Keys:
     bits = 8 * np.minimum(lengths, np.where(letters[starts] < 0x80, _STEM_BYTES, 8)).astype(np.uint64)
     eights = np.ndarray(len(data) - 8, "<u8", data, strides=1)[starts] << (np.uint64(64) - bits)
     mixed = (eights ^ (eights >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    return (mixed >> np.uint64(32)).astype(np.uint32)
+    return np.asarray(mixed >> np.uint64(32), np.uint32)
 
 
 def title_keys(titles: Sequence[str]) -> Keys:

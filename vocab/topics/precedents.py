@@ -12,6 +12,7 @@ from vocab.topics.text import Zone
 from vocab.topics.usage import Tally, Usage
 
 _STEMS = 120
+_ADVISED = 15
 _NEAREST = 25
 _SHARPNESS = 3
 _SLIGHT = 0.12
@@ -99,19 +100,14 @@ class Precedents:
         np.maximum.at(closest, numbers, cosines[texts] * self.degrees[cited])
         titles = [self.titles[choice] for choice in choices.tolist()]
         tally = Tally.of(title_keys(titles), np.column_stack([votes, closest]))
-        return Advice(
-            [titles[at] for at in largest(votes, 15)],
-            votes[largest(votes, 15)],
-            tally,
-            float(cosines.max(initial=0)),
-        )
+        favourites = [titles[at] for at in largest(votes.astype(np.float64), _ADVISED)]
+        return Advice(favourites, tally, float(cosines.max(initial=0)))
 
 
 @dataclass(frozen=True)
 class Advice:
     titles: list[str]
     """Those most voted for."""
-    votes: Floats
     tally: Tally
     """For each title: its share of the votes, and the likeness of the nearest text that has it."""
     likeness: float

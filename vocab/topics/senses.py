@@ -48,15 +48,13 @@ def find_senses(vocabulary: Vocabulary, mentions: Mentions, most_phrases: int = 
     commonness = votes / (np.bincount(owners, votes)[owners] + 0.3)
 
     likely = commonness >= _LEAST_COMMONNESS
-    owners, phrases, topics, namings, commonness, miscased = (
-        column[likely] for column in (owners, phrases, topics, namings, commonness, miscased)
-    )
+    owners, phrases, topics = owners[likely], phrases[likely], topics[likely]
+    namings, commonness, miscased = namings[likely], commonness[likely], miscased[likely]
     distinct, numbers = np.unique(topics, return_inverse=True)
-    weights = np.bincount(numbers, salience[phrases] * commonness**2, len(distinct))
+    weights = np.bincount(numbers, salience[phrases] * commonness**2, len(distinct)).astype(np.float64)
     surest = largest(weights, _CONTEXT_TOPICS)
-    related = Neighbourhood(vocabulary.in_links, distinct[surest], weights[surest]).similarity(distinct)[
-        numbers
-    ]
+    context = Neighbourhood(vocabulary.in_links, distinct[surest], weights[surest])
+    related = context.similarity(distinct)[numbers]
 
     scores = commonness * (related + 0.004) ** 1.5
     shares = scores / np.bincount(owners, scores)[owners]
@@ -64,7 +62,12 @@ def find_senses(vocabulary: Vocabulary, mentions: Mentions, most_phrases: int = 
     kept = kept[np.argsort(topics[kept], kind="stable")]
     return Senses(
         Runs.of(topics[kept]),
-        *(each[kept] for each in (phrases, namings, commonness, shares, related, miscased)),
+        phrases[kept],
+        namings[kept],
+        commonness[kept],
+        shares[kept],
+        related[kept],
+        miscased[kept],
     )
 
 

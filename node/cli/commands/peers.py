@@ -70,7 +70,7 @@ def _print(standings: list["Standing"]) -> None:
 
 
 def _row(peer: "Standing") -> list[str]:
-    since = peer.last_contact and (datetime.now(UTC) - peer.last_contact).total_seconds()
+    since = (datetime.now(UTC) - peer.last_contact).total_seconds() if peer.last_contact else None
     age = peer.mirror_age_seconds
     cells = (
         *(peer.id[:8], peer.name, peer.url, peer.state, peer.tie),

@@ -95,7 +95,7 @@ class Corpus:
         return {at: best_topics(self.lessons[at].candidates, model, limit) for at in places}
 
     def cross_validate(self, base: Model | None, count: int = FOLDS, seed: int = 0) -> dict[int, list[Topic]]:
-        found = {}
+        found: dict[int, list[Topic]] = {}
         for training, tested in self.folds(count, seed):
             found |= self.predict(self.train(training, base), tested)
         return dict(sorted(found.items()))
