@@ -15,6 +15,7 @@ from node.federation.tallies import Tallied, tallied
 from node.federation.top_k import top_k
 from node.query.answer import Question
 from node.query.guard import checked
+from node.query.ranking import RANKED_ROWS
 from node.query.selectivity import Reach, reach
 from protocols.fragments import Fragment
 from protocols.namespaces import PREFIXES
@@ -44,6 +45,12 @@ def plan(question: Question, with_endpoints: bool, rounds: int = MAX_ROUNDS) -> 
     except SparqlSyntaxError:  # one of the engine's extensions
         return everything
     return everything if any(map(_takes_everything, planned.steps)) else planned
+
+
+def needs_only_leaders(question: Question) -> bool:
+    """Then gathering pays even with no peer, since the engine by itself would sort every solution."""
+    free = [step.fragment for step in plan(question, with_endpoints=False).steps if not step.domain]
+    return bool(free) and all(each.order and 0 < (each.limit or 0) <= RANKED_ROWS for each in free)
 
 
 def _takes_everything(step: Step) -> bool:

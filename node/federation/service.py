@@ -1,6 +1,7 @@
 """A running node's queries: its users', over the network or not, and its peers' requests for fragments."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Self
@@ -8,6 +9,7 @@ from typing import Self
 from node.catalog.audience import Audience
 from node.federation.budget import ByteBudget
 from node.federation.gathering import Gathering
+from node.federation.planner import needs_only_leaders
 from node.federation.sources import Means
 from node.indexes.follower import Follower, Snapshot
 from node.network.network import Network
@@ -20,6 +22,7 @@ from protocols.fragments import FragmentRequest
 from protocols.outcomes import Outcome
 
 _CHECKED_IN_PLACE = 10_000  # characters; a longer query would hold the event loop up
+_SLICED = re.compile("LIMIT", re.IGNORECASE)
 
 
 class QueryService:
@@ -45,12 +48,16 @@ class QueryService:
             else:
                 check_size(question.text, question.qel)
             async with self._snapshot(viewer) as snapshot:
-                if local or not (peers := self._network.peers()):
+                peers = [] if local else self._network.peers()
+                if local or not (peers or await self._gains_alone(question)):
                     return await workers.run(answer, snapshot.store, question), []
                 with self._budget.account() as charge:
                     means = Means(self._network, viewer, workers, charge)
                     gathering = Gathering(means, _base(snapshot), snapshot.store, peers, deadline)
                     return await gathering.answer(question), gathering.outcomes
+
+    async def _gains_alone(self, question: Question) -> bool:
+        return bool(_SLICED.search(question.text)) and await self._for_users.run(needs_only_leaders, question)
 
     async def fragments(self, request: FragmentRequest, viewer: Audience) -> tuple[str, bytes]:
         """The generation's name, and the triples."""

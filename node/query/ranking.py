@@ -18,6 +18,7 @@ from protocols.sparql.outline import is_variable
 
 RANKED_ROWS = 2000
 _MOST_RANKINGS = 64
+_FEW_VALUES = 10_000
 _PLAIN_KEY = re.compile(r"(\?\w+)|(ASC|DESC) \( (\?\w+) \)")
 
 
@@ -30,27 +31,30 @@ def ranking(store: Store, folder: Path, fragment: Fragment) -> Ranking | None:
     """For a fragment that is ordered by values of its subject, and then by the subject."""
     subject = fragment.subject
     properties = {p.object: p.predicate for p in fragment.patterns if not is_variable(p.predicate)}
-    variables, patterns, keys = [subject], "", ""
+    variables, patterns = [subject], ""
+    keys: list[str] = []
     for key in fragment.order:
         if not (plain := _PLAIN_KEY.fullmatch(key)):
             return None
         variable, direction = plain[1] or plain[3], plain[2] or "ASC"
         if variable == subject and patterns:
-            query = f"{{ {patterns} }} ORDER BY {keys} {direction}(?v0) LIMIT {RANKED_ROWS}"
-            columns = " ".join(f"?v{number}" for number in range(len(variables)))
-            return Ranking(variables, _rows(store, folder / "rankings", f"SELECT {columns} {query}"))
+            return Ranking(
+                variables, _rows(store, folder / "rankings", patterns, [*keys, f"{direction}(?v0)"])
+            )
         if variable in variables or variable not in properties:
             return None
         patterns += f"?v0 {properties[variable]} ?v{len(variables)} . "
-        keys += f"{direction}(?v{len(variables)}) "
+        keys.append(f"{direction}(?v{len(variables)})")
         variables.append(variable)
     return None
 
 
-def _rows(store: Store, folder: Path, query: str) -> list[str]:
-    path = folder / hashlib.sha256(query.encode()).hexdigest()[:32]
+def _rows(store: Store, folder: Path, patterns: str, keys: list[str]) -> list[str]:
+    path = folder / hashlib.sha256(repr((patterns, keys)).encode()).hexdigest()[:32]
     with contextlib.suppress(OSError):
         return path.read_bytes().decode().split("\n")[:-1]
+    columns, where = " ".join(f"?v{n}" for n in range(len(keys))), _leading(store, patterns, keys[0])
+    query = f"SELECT {columns} {{ {where} }} ORDER BY {' '.join(keys)} LIMIT {RANKED_ROWS}"
     rows = [f"({' '.join(map(str, solution))})" for solution in engine.select(store, query)]
     with contextlib.suppress(OSError):  # on a full disk the index is not kept, and the answer still right
         folder.mkdir(exist_ok=True)
@@ -62,3 +66,20 @@ def _rows(store: Store, folder: Path, query: str) -> list[str]:
                 os.fsync(file.fileno())
             draft.replace(path)
     return rows
+
+
+def _leading(store: Store, patterns: str, key: str) -> str:
+    """Keeps to the first key's leading values where it has few, as a year does: the engine sorts slowly."""
+    tally = f"SELECT ?v1 (COUNT(*) AS ?n) {{ {patterns} }} GROUP BY ?v1 LIMIT {_FEW_VALUES + 1}"
+    counts = {str(value): int(count.value) for value, count in engine.select(store, tally)}
+    if len(counts) > _FEW_VALUES:
+        return patterns
+    values, rows = f"VALUES ?v1 {{ {' '.join(counts)} }}", 0
+    ordered = [str(row[0]) for row in engine.select(store, f"SELECT ?v1 {{ {values} }} ORDER BY {key}")]
+    for place, value in enumerate(ordered, 1):
+        if (rows := rows + counts[value]) >= RANKED_ROWS:
+            # Different terms can tie, as 1 and 1.0 do.
+            tied = engine.select(store, f"SELECT ?v1 {{ {values} FILTER(?v1 = {value}) }}")
+            kept = {*ordered[:place], *(str(row[0]) for row in tied)}
+            return f"VALUES ?v1 {{ {' '.join(kept)} }} {patterns}"
+    return patterns
