@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 
 from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
@@ -16,9 +15,17 @@ _OPEN_STORES = 4
 Results = QuerySolutions | QueryBoolean | QueryTriples
 
 
-@lru_cache(maxsize=_OPEN_STORES)
+_opened: dict[Path, Store] = {}
+
+
 def _open(path: Path) -> Store:
-    return Store.read_only(str(path))
+    """A generation closes those of its folder, which a node that is indexing replaces every second."""
+    if path not in _opened:
+        others = [other for other in _opened if other.parents[1] != path.parents[1]][1 - _OPEN_STORES :]
+        for other in _opened.keys() - others:
+            del _opened[other]
+        _opened[path] = Store.read_only(str(path))
+    return _opened[path]
 
 
 @contextmanager
@@ -28,7 +35,7 @@ def reading(source: Path | Store) -> Iterator[Store]:
         yield _open(source) if isinstance(source, Path) else source
     except (OSError, RuntimeError) as error:
         if isinstance(error, OSError) or "corrupt" in str(error).lower().partition("<")[0]:
-            _open.cache_clear()
+            _opened.clear()
             raise StoreDamaged("this node is rebuilding a damaged index; ask again") from None
         raise QueryError(str(error)) from None
 

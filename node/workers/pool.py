@@ -88,7 +88,7 @@ class WorkerPool:
             stdout=PIPE,
             limit=_PIPE_BUFFER_BYTES,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            start_new_session=True,  # Ctrl-C is for the parent to handle
+            process_group=0,  # Ctrl-C is for the parent to handle
         )
         self._alive[worker] = asyncio.create_task(worker.wait())
         self._alive[worker].add_done_callback(lambda _: self._alive.pop(worker))

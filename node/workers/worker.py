@@ -13,6 +13,7 @@ from typing import BinaryIO
 FRAME = struct.Struct(">Q")
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 2
+_NICENESS = 5  # busy workers must not keep the node's event loop waiting
 
 
 def _confine(memory_bytes: int, parent: int) -> None:
@@ -22,6 +23,7 @@ def _confine(memory_bytes: int, parent: int) -> None:
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         limit = memory_bytes if ceiling == resource.RLIM_INFINITY else min(memory_bytes, ceiling)
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+    os.nice(_NICENESS)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if os.getppid() != parent:
         sys.exit()

@@ -24,7 +24,7 @@ from protocols.search_values import card_of
 
 T = TypeVar("T")
 
-_THREADS = 4
+_THREADS = 2  # each more makes the event loop wait longer for the interpreter's lock
 
 
 class Holdings:
