@@ -18,9 +18,8 @@ NEWEST = "SELECT ?title { ?r dcterms:title ?title ; dcterms:date ?date } ORDER B
 @given(st.lists(st.sampled_from(VALUES), max_size=20), st.sampled_from(["ASC", "DESC"]), st.integers(1, 8))
 def test_a_ranking_is_the_start_of_the_whole_order(values, direction, rows):
     triples = Store()
-    triples.load(
-        "".join(f"<urn:r:{n}> <urn:p> {value} ." for n, value in enumerate(values)), RdfFormat.TURTLE
-    )
+    turtle = "".join(f"<urn:r:{number}> <urn:p> {value} ." for number, value in enumerate(values))
+    triples.load(turtle, RdfFormat.TURTLE)
     query = f"SELECT ?r ?v {{ ?r <urn:p> ?v }} ORDER BY {direction}(?v) ?r LIMIT {rows}"
     (step,) = plan(Question(query), with_endpoints=False).steps
     with tempfile.TemporaryDirectory() as folder, patch("node.query.ranking.RANKED_ROWS", rows):
