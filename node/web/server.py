@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import ipaddress
 import logging
 import os
@@ -26,6 +27,7 @@ from node.home import Home
 from node.settings import Settings
 from node.web.application import running_node
 from node.web.context import Node
+from node.web.pages.rendering import compile_search_page
 
 _LOCK_SECONDS = 2  # a command holds the lock for a moment to see whether the node runs
 _STOP_SECONDS = 3
@@ -54,6 +56,9 @@ async def serve(home: Home, settings: Settings, folders: Sequence[Path]) -> None
     compact_if_due(home)
     async with serving(home, settings, folders) as node:
         _announce(node)
+        # A full collection holds the event loop, and most of its time would go on the modules.
+        gc.freeze()
+        await asyncio.to_thread(compile_search_page)
         await stop.wait()
     log.info("stopped")
 

@@ -33,6 +33,12 @@ templates.filters.update(
 )
 
 
+def compile_search_page() -> None:
+    """For a thread. Left to the first search, it would hold the event loop for a tenth of a second."""
+    for name in ("base.html", "parts.html", "search.html"):
+        templates.get_template(name)
+
+
 @cache
 def assets() -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in (Path(__file__).parents[1] / "static").iterdir()}
