@@ -8,6 +8,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -31,6 +32,7 @@ from node.web.pages.rendering import compile_search_page
 
 _LOCK_SECONDS = 2  # a command holds the lock for a moment to see whether the node runs
 _STOP_SECONDS = 3
+_SWITCH_SECONDS = 0.0005  # after each system call, the event loop may wait this long for a searching thread
 _MAX_LINE_BYTES = 128 << 10  # a query sent by GET
 
 log = logging.getLogger(__name__)
@@ -58,6 +60,7 @@ async def serve(home: Home, settings: Settings, folders: Sequence[Path]) -> None
         _announce(node)
         # A full collection holds the event loop, and most of its time would go on the modules.
         gc.freeze()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         await asyncio.to_thread(compile_search_page)
         await stop.wait()
     log.info("stopped")

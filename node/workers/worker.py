@@ -13,7 +13,7 @@ from typing import BinaryIO
 FRAME = struct.Struct(">Q")
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 2
-_NICENESS = 5  # busy workers must not keep the node's event loop waiting
+_NICENESS = 10  # busy workers must not keep the node's event loop waiting
 
 
 def _confine(memory_bytes: int, parent: int) -> None:
