@@ -136,7 +136,9 @@ def mirror(folder, records=10_000):
         print(f"{records:,} records with 5,000 topics have a summary of {len(summary):,} bytes")
         with NodeProcess(folder / "copy", *flags, network="mirror") as copy:
             before = copy.url and cpu_seconds(origin) + cpu_seconds(copy)
-            eventually(lambda: len(list(copy.home.derived.glob("mirrors/**/confirmed"))) == 2, 600)
+            eventually(
+                lambda: sum("confirmed" in files for *_, files in os.walk(copy.home.derived)) == 2, 600
+            )
             used = cpu_seconds(origin) + cpu_seconds(copy) - before
             print(f"they are mirrored for two audiences with {used:.0f} s of CPU, both ends together")
             origin.stop(signal.SIGKILL)

@@ -68,7 +68,11 @@ def footprint(node):
             lines = Path(f"/proc/{process.pid}/smaps_rollup").read_text().splitlines()
             rollup = dict(line.split()[:2] for line in lines)
             shared, own = shared + int(rollup["Pss:"]), own + int(rollup["Pss_Anon:"])
-    return f"{shared >> 10} MB, {own >> 10} without mapped files; {server.num_fds()} descriptors"
+    memory = server.memory_info()
+    return (
+        f"{shared >> 10} MB, {own >> 10} without mapped files, "
+        f"{(memory.rss - memory.shared) >> 20} of it in the server; {server.num_fds()} descriptors"
+    )
 
 
 def loop_delays(node):
