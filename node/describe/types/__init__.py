@@ -6,10 +6,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from node.describe.types.evidence import deciding_spans
-from node.describe.types.features import features
-from node.describe.types.model import TYPE_MODEL
+from node.describe.types.features import Features, features
+from node.describe.types.model import TYPE_MODEL, TypeModel
 from node.documents.document import Document
 from protocols.record import Assertion, Field
+
+# The temperature is fitted on whole documents, and overrates texts of fewer words than this.
+_ENOUGH_WORDS = 100
+_DOUBT_IN_WORDS = 7  # fitted to the accuracy on the first 10, 25 and 50 words of documents
 
 
 @dataclass(frozen=True)
@@ -18,15 +22,21 @@ class TypeGuess:
     probabilities: dict[str, float]
 
     @classmethod
-    def likeliest(cls, probabilities: dict[str, float]) -> "TypeGuess":
+    def likeliest(cls, probabilities: dict[str, float], length: int = _ENOUGH_WORDS) -> "TypeGuess":
         kind = max(probabilities, key=probabilities.__getitem__)
-        return cls(Assertion(Field.TYPE, kind, confidence=round(probabilities[kind], 3)), probabilities)
+        discount = min(1, length / (length + _DOUBT_IN_WORDS) * (1 + _DOUBT_IN_WORDS / _ENOUGH_WORDS))
+        confidence = round(probabilities[kind] * discount, 3)
+        return cls(Assertion(Field.TYPE, kind, confidence=confidence), probabilities)
+
+
+def guess_type(model: TypeModel, seen: Features) -> TypeGuess:
+    return TypeGuess.likeliest(model.probabilities(model.scores(seen)), seen.length)
 
 
 def classify(document: Document, models: Path | None = None) -> TypeGuess:
     """`models` is a node's own folder of models; one there takes the place of the shipped one."""
     model, seen = TYPE_MODEL.load(models), features(document)
-    guess = TypeGuess.likeliest(model.probabilities(model.scores(seen)))
+    guess = guess_type(model, seen)
     spans = deciding_spans(document, seen, model, guess.assertion.value)
     return TypeGuess(replace(guess.assertion, spans=spans), guess.probabilities)
 

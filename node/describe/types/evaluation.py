@@ -7,7 +7,7 @@ from pathlib import Path
 from node.describe.caution import reasons_to_hold
 from node.describe.labelled import Example, grouped_folds
 from node.describe.scores import Report, Row, Table, calibration, f1_row, percent
-from node.describe.types import TypeGuess, classify, paper
+from node.describe.types import TypeGuess, classify, guess_type, paper
 from node.describe.types.features import features
 from node.describe.types.training import train_types
 from protocols.record import TYPES
@@ -26,7 +26,7 @@ def cross_validated(examples: Sequence[Example], seed: int) -> list[TypeGuess]:
     for train, test in grouped_folds([example.labels.group for example in examples], FOLDS, seed):
         typed = [i for i in train if examples[i].labels.type]
         model = train_types([examples[i] for i in typed], [seen[i] for i in typed], seed=seed)
-        guesses |= {i: TypeGuess.likeliest(model.probabilities(model.scores(seen[i]))) for i in test}
+        guesses |= {i: guess_type(model, seen[i]) for i in test}
     return [guesses[i] for i in range(len(examples))]
 
 

@@ -21,6 +21,7 @@ _NUMBERED = re.compile(r"\d{1,2}[.)] ")
 class Features:
     zones: dict[str, Counter[str]]
     measures: dict[str, float]  # each from 0 to about 1
+    length: int  # in words
 
 
 def features(document: Document) -> Features:
@@ -36,7 +37,7 @@ def features(document: Document) -> Features:
         "headings": headings,
         "body": terms(body),
     }
-    return Features(zones, _cues(zones) | _shape(document, zones["body"], len(body)))
+    return Features(zones, _cues(zones) | _shape(document, zones["body"], len(body)), len(body))
 
 
 def _cues(zones: dict[str, Counter[str]]) -> dict[str, float]:

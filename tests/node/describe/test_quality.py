@@ -11,8 +11,11 @@ from node.describe.facts.model import FACT_MODEL
 from node.describe.facts.training import lessons_from, train_facts
 from node.describe.labelled import grouped_folds, read_examples, read_labels
 from node.describe.lexicon import sites_of
-from node.describe.types import evaluation
+from node.describe.types import evaluation, guess_type
+from node.describe.types.features import features
 from node.describe.types.model import TYPE_MODEL
+from node.describe.types.training import train_types
+from tests.describing import document
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -61,6 +64,18 @@ def test_types(types):
     assert four["accuracy"] >= 94 and four["exam_f1"] >= 92 and four["tutorial_f1"] >= 83
     assert six["accuracy"] >= 91 and six["macro_f1"] >= 89
     assert types["ours_calibration"]["0.9 to 1.0"]["right"] >= 90
+
+
+def test_the_first_words_of_a_document_are_typed_no_more_surely_than_rightly(examples):
+    train, test = grouped_folds([example.labels.group for example in examples], 2)[0]
+    model = train_types([examples[i] for i in train], [features(examples[i].document) for i in train])
+    for length in (10, 25, 50):
+        confidence = right = 0
+        for example in (examples[i] for i in test):
+            opening = document(" ".join(example.document.text.split()[:length]), "a.txt")
+            found = guess_type(model, features(opening)).assertion
+            confidence, right = confidence + found.confidence, right + (found.value == example.labels.type)
+        assert confidence / len(test) < right / len(test) + 0.1, length
 
 
 def test_exams_are_held_back_at_a_bounded_cost(types):
