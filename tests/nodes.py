@@ -1,6 +1,7 @@
 """Real nodes and real commands for tests: each is a process of its own, on loopback."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -40,6 +41,12 @@ def eventually(condition, seconds=PATIENCE_SECONDS):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.05)
     return value
+
+
+def files_under(folder, pattern="*"):
+    """Unlike `rglob`, this goes on when a running node removes a folder."""
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return [path for path in paths if path.match(pattern)]
 
 
 def topic(title, confidence=0.8):

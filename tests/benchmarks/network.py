@@ -17,7 +17,7 @@ import psutil
 
 from node.catalog.store import Catalog
 from node.home import Home
-from tests.nodes import NodeProcess, entry, eventually, store
+from tests.nodes import NodeProcess, entry, eventually, files_under, store
 
 RARE = "SELECT ?t { ?r dcterms:subject <https://en.wikipedia.org/wiki/Zymurgy> ; dcterms:title ?t }"
 COUNT = "SELECT (COUNT(*) AS ?n) { ?r a lom:LearningObject }"
@@ -136,9 +136,7 @@ def mirror(folder, records=10_000):
         print(f"{records:,} records with 5,000 topics have a summary of {len(summary):,} bytes")
         with NodeProcess(folder / "copy", *flags, network="mirror") as copy:
             before = copy.url and cpu_seconds(origin) + cpu_seconds(copy)
-            eventually(
-                lambda: sum("confirmed" in files for *_, files in os.walk(copy.home.derived)) == 2, 600
-            )
+            eventually(lambda: len(files_under(copy.home.derived, "confirmed")) == 2, 600)
             used = cpu_seconds(origin) + cpu_seconds(copy) - before
             print(f"they are mirrored for two audiences with {used:.0f} s of CPU, both ends together")
             origin.stop(signal.SIGKILL)

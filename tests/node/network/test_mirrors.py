@@ -13,6 +13,7 @@ from protocols.peer.feed import Change, Cursor, Page
 from protocols.peer.signing import encode
 from tests.networking.mesh import until
 from tests.networking.mocks import MockPeer, new_key
+from tests.nodes import files_under
 
 TITLE = "<http://purl.org/dc/terms/title>"
 BASE = "https://origin.example"
@@ -32,7 +33,7 @@ async def holds(node, origin, titles, viewer=Audience.PUBLIC):
 
 
 def copies(node):
-    return [path for path in (node.home.derived / "mirrors").rglob("*") if path.is_file()]
+    return files_under(node.home.derived / "mirrors")
 
 
 def page(*titles, after=0, position=1, more=False, base=BASE, audience="public"):
@@ -79,7 +80,7 @@ async def test_what_the_origin_takes_back_leaves_the_mirror_after_a_break_too(me
     await alder.start()
     await holds(alder, birch, ["Notes of Quirinal Oxendyke"])
 
-    (trace := next(alder.home.derived.glob("mirrors/**/public/working")) / "trace").touch()
+    (trace := next(alder.home.derived.glob("mirrors/*/derived/public/working")) / "trace").touch()
     await birch.stop()
     await birch.run("erase", "--person", "Quirinal Oxendyke", "--yes")
     await birch.start()
@@ -122,7 +123,7 @@ async def test_a_long_feed_comes_in_pages_and_a_mirror_expires(mesh, monkeypatch
     await birch.stop()
     await alder.sees(birch, "down")
     long_ago = time.time() - LIFETIME_SECONDS - 1
-    os.utime(next(alder.home.derived.glob("mirrors/**/public/confirmed")), (long_ago, long_ago))
+    os.utime(next(alder.home.derived.glob("mirrors/*/derived/public/confirmed")), (long_ago, long_ago))
     async with alder.network.mirror(alder.peer(birch), Audience.PUBLIC) as mirror:
         assert mirror is None
     await until(lambda: not copies(alder))

@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from node.catalog.audience import Audience
 from tests.networking.mesh import until
 from tests.networking.mocks import Proxy, listen
+from tests.nodes import files_under
 
 
 def certificate_for(name, path):
@@ -58,7 +59,7 @@ async def test_a_member_works_over_https_behind_a_proxy_with_a_path_prefix(
     assert reply.status == 200, reply.body
 
     await birch.run("peers", "mirror", "alder")
-    await until(lambda: len(list(birch.home.derived.glob("mirrors/**/confirmed"))) == 2)
+    await until(lambda: len(files_under(birch.home.derived / "mirrors", "confirmed")) == 2)
     await alder.stop()
     await birch.sees(alder, "down")
     assert (await birch.standings())["alder"]["fault"] == "it answers with status 502"

@@ -9,7 +9,7 @@ from pyoxigraph import RdfFormat, Store
 from node.federation.planner import needs_only_leaders, plan
 from node.query.answer import Question
 from node.query.ranking import ranking
-from tests.nodes import entry, started, store
+from tests.nodes import entry, files_under, started, store
 
 VALUES = ["1", "1.0", "1e0", "2", "2.0", "10", "-3.5"]
 NEWEST = "SELECT ?title { ?r dcterms:title ?title ; dcterms:date ?date } ORDER BY DESC(?date) ?title LIMIT 3"
@@ -33,6 +33,6 @@ def test_a_node_with_no_peer_ranks_too(home):
     with started(home) as node:
         for query in NEWEST, by_subject:
             assert [row["title"] for row in node.select(query)] == ["Tides 2009", "Tides 2008", "Tides 2007"]
-        assert list(home.derived.rglob("rankings/*"))
+        assert files_under(home.derived, "rankings/*")
     assert not needs_only_leaders(Question("SELECT * { ?r dcterms:title ?title } LIMIT 3"))
     assert not needs_only_leaders(Question(NEWEST.replace("LIMIT 3", "LIMIT 5000")))
