@@ -21,16 +21,13 @@ class TypeGuess:
     assertion: Assertion
     probabilities: dict[str, float]
 
-    @classmethod
-    def likeliest(cls, probabilities: dict[str, float], length: int = _ENOUGH_WORDS) -> "TypeGuess":
-        kind = max(probabilities, key=probabilities.__getitem__)
-        discount = min(1, length / (length + _DOUBT_IN_WORDS) * (1 + _DOUBT_IN_WORDS / _ENOUGH_WORDS))
-        confidence = round(probabilities[kind] * discount, 3)
-        return cls(Assertion(Field.TYPE, kind, confidence=confidence), probabilities)
-
 
 def guess_type(model: TypeModel, seen: Features) -> TypeGuess:
-    return TypeGuess.likeliest(model.probabilities(model.scores(seen)), seen.length)
+    probabilities = model.probabilities(model.scores(seen))
+    kind = max(probabilities, key=probabilities.__getitem__)
+    discount = min(1, seen.length / (seen.length + _DOUBT_IN_WORDS) * (1 + _DOUBT_IN_WORDS / _ENOUGH_WORDS))
+    confidence = round(probabilities[kind] * discount, 3)
+    return TypeGuess(Assertion(Field.TYPE, kind, confidence=confidence), probabilities)
 
 
 def classify(document: Document, models: Path | None = None) -> TypeGuess:

@@ -2,11 +2,13 @@ import pytest
 
 from node.describe.caution import MAYBE_EXAM, SOLUTIONS, STUDENTS, reasons_to_hold
 from node.describe.types import TypeGuess, classify
+from protocols.record import Assertion, Field
 from tests.describing import BODY, document, person
 
 
 def reasons(text, kind, name="a.md", doubt=0.0):
-    return reasons_to_hold(document(text, name), TypeGuess.likeliest({"exam": doubt, kind: 1 - doubt}))
+    guess = TypeGuess(Assertion(Field.TYPE, kind), {"exam": doubt, kind: 1 - doubt})
+    return reasons_to_hold(document(text, name), guess)
 
 
 def rows(pattern, count=8):
